@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from fractions import Fraction
 
 from curvesmith.target import Target
 from curvespec.api import kind_of
@@ -34,20 +35,37 @@ CHOICES = {"opt": ("speed", "size", "fit"), **STRATEGIES, "layout": LAYOUTS}
 class Upgrade(StrEnum):
     """A way to spend flash on speed. --opt speed takes them all, --opt size none, and --opt fit those that fit."""
 
-    PRODUCT = "product"  # the field's product and sums are unrolled
-    SQUARE = "square"  # squaring has a kernel of its own
-    CALLS = "calls"  # formulas are compiled, and not interpreted
-    FORMULAS = "formulas"  # the fastest formulas, with fused sums, and in assembly where the target has that
-    INVERSE = "inverse"  # division steps, and addition chains
+    HALF_PRODUCT = "half-product"  # the field's product is a loop over Karatsuba's three, each of which is unrolled
+    HALF_SQUARE = "half-square"  # squaring has a kernel of its own, written like that
+    PRODUCT = "product"  # the product is unrolled
+    SQUARE = "square"  # and so is the squaring
+    SUMS = "sums"  # the field's sums and choices are unrolled
+    CALLS = "calls"  # the formulas in loops are compiled, and not interpreted
+    ASSEMBLY = "assembly"  # they are in assembly, under a private convention, where the target has one
+    FORMULAS = "formulas"  # the fastest formulas, with kernels for halving and for small factors
+    FUSION = "fusion"  # kernels for sums of three terms, and for 2r + q a formula of its own
+    CHAIN = "chain"  # powers by addition chains
+    SCALAR_INVERSE = "scalar-inverse"  # scalars are inverted by division steps
+    INVERSE = "inverse"  # and so are coordinates, where that is faster
+    LIMBS = "limbs"  # the kernels that add, compare and combine plain numbers are unrolled
     WINDOW = "window"  # multiples of a variable point, on the stack
     COMB = "comb"  # a table for kG
     ODD = "odd"  # a table for kG + lQ
-    HASH = "hash"  # its rounds are unrolled, and HMAC keeps the states of its pads
-    DETAILS = "details"  # short loops are unrolled, and rare cases have code of their own
+    SCANS = "scans"  # tables are scanned several limbs at a time
+    PADS = "pads"  # HMAC keeps the states of its pads, and SHA-256 its whole message schedule
+    HASH = "hash"  # its rounds are unrolled
+    DETAILS = "details"  # all else is unrolled, and rare cases have code of their own
 
 
-# A table comes in steps, each of which doubles it.
-STEPS = {Upgrade.WINDOW: 2, Upgrade.COMB: 5, Upgrade.ODD: 4}
+# A table comes in steps. Each doubles it, or for the comb each second one.
+STEPS = {Upgrade.WINDOW: 2, Upgrade.COMB: 9, Upgrade.ODD: 6}
+
+
+def table_share(table: Upgrade, steps: int) -> Fraction:
+    """How much of its full size a table has after so many steps."""
+    left = STEPS[table] - steps
+    halvings, odd = divmod(left, 2) if table is Upgrade.COMB else (left, 0)
+    return Fraction(4 - odd, 4 << halvings) if steps else Fraction(0)
 
 
 @dataclass(frozen=True)
@@ -82,8 +100,7 @@ class Options:
 
     def room_for(self, table: Upgrade, most: int) -> int:
         """The bytes for a table, of the `most` that the target allows."""
-        steps = STEPS[table] if self.opt == "speed" else self.upgrades.count(table)
-        return most >> STEPS[table] - steps if steps else 0
+        return most if self.opt == "speed" else int(most * table_share(table, self.upgrades.count(table)))
 
     def by_long_name(self) -> dict[str, OptionValue]:
         """The options that shape the code, apart from the spec, the target and the prefix."""

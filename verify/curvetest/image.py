@@ -14,6 +14,7 @@ class Image:
         self.path = path
         self.symbols: dict[str, int] = {}
         functions: dict[int, str] = {}
+        sizes: dict[int, tuple[str, int]] = {}
         with path.open("rb") as file:
             elf = ELFFile(file)
             sections = list(elf.iter_sections())
@@ -28,7 +29,7 @@ class Image:
                     continue
                 start = address & ~1 if elf["e_machine"] == "EM_ARM" else address
                 if info["type"] == "STT_FUNC" or (info["bind"] == "STB_GLOBAL" and start not in functions):
-                    functions[start] = name
+                    functions[start], sizes[start] = name, (name, symbol["st_size"])
             self.segments: list[tuple[int, bytes]] = [
                 (segment["p_paddr"], segment.data()) for segment in elf.iter_segments("PT_LOAD") if segment["p_filesz"]
             ]
@@ -39,6 +40,7 @@ class Image:
                 and section["sh_flags"] & SH_FLAGS.SHF_ALLOC
                 and section.name != ".eh_frame"
             )
+        self.function_sizes = list(sizes.values())
         self._starts = sorted(functions)
         self._names = [functions[start] for start in self._starts]
 

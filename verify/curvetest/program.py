@@ -129,11 +129,15 @@ class BuiltProgram:
 
     def flash(self, *functions: str) -> int:
         """Bytes of code and constants that these functions reach, library routines included (on the host, no libc)."""
+        return self.alone(*functions).flash
+
+    def alone(self, *functions: str) -> Image:
+        """An image of only what these functions reach."""
         image = self.toolchain.link(self._objects, functions, collect=True, alone=True)
         for function in functions:
             if function not in image.symbols:
                 raise RunFailure(f"there is no function {function}")
-        return image.flash
+        return image
 
     def call(
         self,

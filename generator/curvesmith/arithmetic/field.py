@@ -59,7 +59,8 @@ class FieldKernels:
     @property
     def negates_by_mask(self) -> bool:
         """Whether a conditional negation is one kernel, which is faster than a negation and a choice."""
-        return self.name == "fe" and self.plan.fused_multiply_add and not self.plan.looped and self.limbs < _LONG
+        suits = self.name == "fe" and self.plan.fused_multiply_add and not self.plan.looped and self.limbs < _LONG
+        return suits and self.options.has("fusion")
 
     @property
     def squares_by_product(self) -> bool:
@@ -91,9 +92,13 @@ class FieldKernels:
         plan = self.plan
         rare = operation in ("neg", "freeze") or any(factor >> plan.bits for factor in numbers[:1])
         seldom = rare and plan.limbs >= _LONG
-        loops = self._looped_writer(operation, *numbers) if plan.looped or seldom else None
+        is_short = operation not in ("mul", "sqr") and not self.options.has("details" if rare else "sums")
+        loops = self._looped_writer(operation, *numbers) if plan.looped or seldom or is_short else None
         if loops and operation in ("mul", "sqr"):
             return {"operand-scanning": loops}
+        if operation in plan.half_unrolled:
+            write = partial(unrolled.multiply, plan=plan, method="karatsuba-loop", square=operation == "sqr")
+            return {"karatsuba looped": write}
         if operation in ("mul", "sqr"):
             return {
                 variant: partial(unrolled.multiply, plan=plan, method=variant, square=operation == "sqr")
@@ -177,18 +182,21 @@ def plans(modulus: int, backend: Backend, compact: bool) -> list[Plan]:
     products = Plan(modulus, bits, names[0]).limbs ** 2
     if options.reduce == "auto":
         names = names[:-1] if products <= _TRY_EVERYTHING // 4 or len(names) == 2 else names[:-2]
-    room = (backend.target.flash or 1 << 20) // (2 if {"sign", "verify"}.isdisjoint(options.ops) else 3)
+    flash = None if options.opt == "fit" else backend.target.flash  # --opt fit judges that for itself
+    room = (flash or 1 << 20) // (2 if {"sign", "verify"}.isdisjoint(options.ops) else 3)
     forced = options.mul != "auto" or options.sqr not in ("auto", "mul")
     fused = backend.builder((), Choices()).costs.fused_multiply_add
+    unrolls, squares = (options.has(each) or options.has(f"half-{each}") for each in ("product", "square"))
+    kernels = {"mul": "product", "sqr": "square"}
+    half_unrolled = tuple(name for name, each in kernels.items() if options.has(f"half-{each}") > options.has(each))
     result = []
     for name in names:
         with_reduction = 1 if Plan(modulus, bits, name).folds else 3 if name == "barrett" else 2
         size = products * backend.product_bytes * with_reduction
-        short = not forced and (not options.has("product") or size > min(room, _MOST_UNROLLED))
-        plan = Plan(modulus, bits, name, looped=short, fused_multiply_add=fused)
-        crowded = options.sqr == "auto" and (
-            3 * size > 2 * room or (options.opt == "fit" and not options.has("square"))
-        )
+        short = not forced and (not unrolls or size > min(room, _MOST_UNROLLED))
+        halves = () if short or forced else half_unrolled
+        plan = Plan(modulus, bits, name, looped=short, half_unrolled=halves, fused_multiply_add=fused)
+        crowded = options.sqr == "auto" and (3 * size > 2 * room or (options.opt == "fit" and not squares))
         result.append(
             replace(
                 plan, compact=short and name == "montgomery" and not plan.montgomery_folds, no_room_to_square=crowded

@@ -13,7 +13,7 @@ from curvesmith.machine.hints import Number
 from curvesmith.machine.variant import KernelVariant, parameters
 from curvespec.kernels import OPERANDS, Factors, combination_name, in_words
 
-_MOST_COPIES = 3  # of one operand in a sum; a larger factor is multiplied by
+MOST_COPIES = 3  # of one operand in a sum; a larger factor is multiplied by
 _Operands = Sequence[tuple[Fraction, Number]]
 _Parts = Sequence[tuple[Number, int]]
 
@@ -26,7 +26,7 @@ def exists(plan: Plan, factors: Sequence[Fraction]) -> bool:
         return plan.folds and tuple(factors) == (Fraction(3, 2),)
     most = max(map(abs, factors))
     short = most < 1 << 32 and most * most < plan.modulus
-    return most <= _MOST_COPIES or (plan.folds and short and sorted(factors) == [1, most])
+    return most <= MOST_COPIES or (plan.folds and short and sorted(factors) == [1, most])
 
 
 def variant(field: FieldKernels, factors: Factors) -> KernelVariant:
@@ -51,7 +51,7 @@ def combine(b: KernelBuilder, plan: Plan, operands: _Operands) -> Number:
         return folding.reduce_sum(b, plan, [t for k, x in operands for t in _copies(b, plan, k, x)])
     if plan.folds and b.costs.fused_multiply_add and min(factors) > 0:
         return folding.reduce_multiples(b, plan, whole)
-    if max(factors) > _MOST_COPIES:
+    if max(factors) > MOST_COPIES:
         return _scaled(b, plan, *sorted(whole, key=lambda part: -part[1]))
     if single_pass.suits(b, plan):
         return single_pass.reduce_sum(b, plan, _units(whole))

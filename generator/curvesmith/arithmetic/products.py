@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 from curvesmith.arithmetic import orders, rows
-from curvesmith.arithmetic.sums import Term, add_up, term
+from curvesmith.arithmetic.sums import Term, add_up, term, total
 from curvesmith.machine.builder import KernelBuilder
 from curvesmith.machine.hints import Expr, Number, limbs_for
 from curvesmith.machine.ir import Value
@@ -20,8 +20,8 @@ def product(b: KernelBuilder, x: Number, y: Number, method: str, label: str, add
     value = x * y + (addend or 0)
     size = max(len(x) + len(y), limbs_for(*value.interval(), b.bits))
     extra = [term(addend)] if addend else []
-    if method == "karatsuba" and len(x) > 1:
-        terms = halves(b, x, y, label).terms()
+    if method in KARATSUBAS and len(x) > 1:
+        terms = KARATSUBAS[method](b, x, y, label).terms()
         b.begin(f"{label}.sum", f"{label}: combine Karatsuba's three products L, H and M")
         return b.show("p", add_up(b, terms + extra, size, label), value)
     if b.costs.fused_multiply_add:
@@ -68,10 +68,7 @@ def halves(b: KernelBuilder, x: Number, y: Number, label: str) -> Halves:
     parts: dict[str, Number] = {}
 
     def part(name: str, u: Number, v: Number, addend: Number | None = None) -> Number:
-        leaf = "sliding-block-doubling" if x is y else "operand-scanning"
-        methods = ("karatsuba", leaf) if len(u) >= b.costs.karatsuba_from else (leaf, "karatsuba")
-        method = b.choose(f"{label}.{name} method", methods) if len(u) >= 4 else leaf
-        return product(b, u, u if x is y else v, method, f"{label}.{name}", addend)
+        return _part(b, u, u if x is y else v, f"{label}.{name}", addend)
 
     for step in b.choose(f"{label} steps", _ORDERS):
         if step == "L":
@@ -89,10 +86,63 @@ def halves(b: KernelBuilder, x: Number, y: Number, label: str) -> Halves:
             sides = [(x[:half], x[half:]), (y[half:], y[:half])][:: b.choose(f"{label} sides", (1, -1))]
             (u, u_sign), (v, v_sign) = (_distance(b, *side) for side in sides)
             negative = b.op("xor", u_sign, v_sign)
-            size = part("M", u, v)
-            flipped = [b.defer("xor", limb, negative) for limb in size.limbs]
-            middle = Term(flipped, _sign(b, negative) * size, fill=negative, carry=negative)
+            middle = _negated_if(b, part("M", u, v), negative)
     return Halves(half, parts["L"][:half], parts["H"], middle)
+
+
+def halves_in_a_loop(b: KernelBuilder, x: Number, y: Number, label: str) -> Halves:
+    """The same, with one copy of the code for the three products.
+
+    The scratch array has four rows of two halves. Each pass multiplies the halves in one row, into the row before it.
+    """
+    half = (len(x) + 1) // 2
+    row, t = 2 * half, b.scratch(8 * half + 1)
+    b.begin(f"{label}.operands", f"{label}: store the low halves, the high halves and their absolute differences")
+    signs = []
+    for at, number in enumerate([x] if x is y else [x, y], 2):
+        low, high = number[:half], number[half:]
+        b.fetch(low.limbs[: b.choose(f"{label} fetch", (0, half))])
+        differences, borrow = [], None
+        for i, (u, v) in enumerate(zip(low.limbs, b.pad(high.limbs, half))):
+            b.write(t, [u], at * half + i)
+            b.write(t, [v], at * half + row + i)
+            (limb,), borrow = b.chain_with_carry("sub", [u], [v], borrow)
+            differences.append(limb)
+        distance, sign = _magnitude(b, [*differences, b.save_carry("sub", borrow)], low - high)
+        b.write(t, distance.limbs, at * half + 2 * row)
+        signs.append(sign)
+    if x is not y:
+        b.write(t, [b.op("xor", b.op("xor", *signs), b.constant(-1))], 4 * row)
+
+    def each_product(_: list[Value]) -> list[Value]:
+        b.begin(f"{label}.P", f"{label}.P: each of Karatsuba's products L, H and M")
+        u = b.number(b.read(t, half, row))
+        b.write(t, _part(b, u, u if x is y else b.number(b.read(t, half, row + half)), f"{label}.P").limbs)
+        b.advance(t, row)
+        return []
+
+    b.loop(3, [], each_product)
+    b.advance(t, -3 * row)
+    b.begin(f"{label}.H", f"{label}.H: add the upper half of L")
+    most = ((1 << b.bits * half) - 1) ** 2
+    low, high, size = (Number(b.read(t, row, i * row), b.bits, 0, most) for i in range(3))
+    middle = term(size, sign=-1) if x is y else _negated_if(b, size, *b.read(t, 1, 4 * row))
+    return Halves(half, low[:half], total(b, [term(high), term(low[half:])], "h", f"{label}.H"), middle)
+
+
+KARATSUBAS = {"karatsuba": halves, "karatsuba-loop": halves_in_a_loop}
+
+
+def _part(b: KernelBuilder, u: Number, v: Number, label: str, addend: Number | None = None) -> Number:
+    """One of Karatsuba's three products."""
+    leaf = "sliding-block-doubling" if u is v else "operand-scanning"
+    methods = ("karatsuba", leaf) if len(u) >= b.costs.karatsuba_from else (leaf, "karatsuba")
+    return product(b, u, v, b.choose(f"{label} method", methods) if len(u) >= 4 else leaf, label, addend)
+
+
+def _negated_if(b: KernelBuilder, size: Number, negative: Value) -> Term:
+    flipped = [b.defer("xor", limb, negative) for limb in size.limbs]
+    return Term(flipped, _sign(b, negative) * size, fill=negative, carry=negative)
 
 
 def _sign(b: KernelBuilder, mask: Value) -> Expr:
@@ -102,10 +152,15 @@ def _sign(b: KernelBuilder, mask: Value) -> Expr:
 def _distance(b: KernelBuilder, x: Number, y: Number) -> tuple[Number, Value]:
     """|x - y|, and a mask that is set if x < y."""
     size = max(len(x), len(y))
-    *limbs, mask = b.chain("sub", b.pad(x.limbs, size + 1), b.pad(y.limbs, size + 1))
-    b.show("d", [*limbs, mask], x - y)
-    limbs = b.chain("sub", [b.defer("xor", limb, mask) for limb in limbs], [mask] * size)
-    return b.show("d", limbs, _sign(b, mask) * (x - y), (0, (1 << b.bits * size) - 1)), mask
+    return _magnitude(b, b.chain("sub", b.pad(x.limbs, size + 1), b.pad(y.limbs, size + 1)), x - y)
+
+
+def _magnitude(b: KernelBuilder, signed: Sequence[Value], difference: Expr) -> tuple[Number, Value]:
+    """As `_distance`, from the limbs of the difference, of which the last is that mask."""
+    b.show("d", signed, difference)
+    *limbs, mask = signed
+    limbs = b.chain("sub", [b.defer("xor", limb, mask) for limb in limbs], [mask] * len(limbs))
+    return b.show("d", limbs, _sign(b, mask) * difference, (0, (1 << b.bits * len(limbs)) - 1)), mask
 
 
 def _square(b: KernelBuilder, a: Sequence[Value], label: str) -> list[Value]:

@@ -18,12 +18,18 @@ class Plan:
     reduction: str
     looped: bool = False  # the product is a loop
     compact: bool = False  # every kernel is a loop
+    half_unrolled: tuple[str, ...] = ()  # of mul and sqr, those that are a loop over Karatsuba's three products
     no_room_to_square: bool = False  # the flash holds an unrolled product, but not a squaring beside it
     fused_multiply_add: bool = False  # as in the target's KernelCosts
 
     @property
     def limbs(self) -> int:
         return -(-self.modulus.bit_length() // self.bits)
+
+    @property
+    def has_loops(self) -> bool:
+        """Whether a product or a square walks over its operands, which therefore have to be in memory."""
+        return self.looped or bool(self.half_unrolled)
 
     @property
     def capacity(self) -> int:

@@ -1,7 +1,7 @@
 """The field's operations as straight-line kernels. Each reads the arguments a and b, and writes r."""
 
 from curvesmith.arithmetic import division, folding, looped, rows, single_pass, solinas
-from curvesmith.arithmetic.products import halves, product
+from curvesmith.arithmetic.products import KARATSUBAS, product
 from curvesmith.arithmetic.shape import Plan
 from curvesmith.arithmetic.sums import Term, add_up, term, total
 from curvesmith.machine.builder import KernelBuilder
@@ -22,8 +22,8 @@ def multiply(b: KernelBuilder, plan: Plan, method: str, square: bool) -> None:
     else:
         x = _operand(b, plan, "a")
         y = x if square else _operand(b, plan, "b")
-        if method == "karatsuba" and plan.reduction == "rsr" and plan.limbs % 2 == 0:
-            terms = solinas.merged_terms(b, plan, halves(b, x, y, "Product"))
+        if method in KARATSUBAS and plan.reduction == "rsr" and plan.limbs % 2 == 0:
+            terms = solinas.merged_terms(b, plan, KARATSUBAS[method](b, x, y, "Product"))
             b.begin(
                 "merged sum", "Add up Karatsuba's three products, reducing their lowest and highest quarters on the way"
             )

@@ -7,10 +7,10 @@ from functools import cache
 from curveproof.claims import ADAPTER_FUNCTION
 from curveproof.spread import Spread
 from curvesmith.bundle import layout
+from curvesmith.bundle.capacity import check_capacity
 from curvesmith.bundle.claims import with_claims
 from curvesmith.bundle.completion import complete
 from curvesmith.bundle.estimate import Estimate, estimate_of
-from curvesmith.bundle.fit import check_fit
 from curvesmith.bundle.request import request_for
 from curvesmith.bundle.selftest import add_selftest
 from curvesmith.bundle.upgrades import describe, fastest_within
@@ -84,7 +84,7 @@ def assemble(builder: BundleBuilder) -> Built:
     completion = complete(builder, layout.sources_of(builder, request))
     adapters = Adapters(builder)
     texts = layout.lay_out(builder, request, adapters.files)
-    check_fit(builder, completion.stack)
+    check_capacity(builder, completion.stack)
     estimate = estimate_of(builder, completion)
     record = Record(
         request=request,

@@ -17,11 +17,11 @@ _PUBLIC_HEADERS = (".h", "_field.h", "_point.h")
 
 @dataclass(frozen=True)
 class Completion:
-    """`stack` has each public function's in the usual build, which links no more of the kernels than `kernel_bytes`."""
+    """`stack` has each public function's in the usual build, which calls the kernels `wipes`."""
 
     outline: Outline
     stack: dict[str, int]
-    kernel_bytes: int
+    wipes: list[str]
 
 
 def complete(builder: BundleBuilder, files: Mapping[str, str]) -> Completion:
@@ -38,10 +38,9 @@ def complete(builder: BundleBuilder, files: Mapping[str, str]) -> Completion:
         )
 
     stacks = {build.condition: Stack(builder, outline, build) for build in builds(builder.options.target, prefix)}
-    for public, wrapper in api.wrappers.items():
-        if wrapper.function.wipes:
-            builder.kernels.need("wipe_stack", stacks[""].wipe(public))
-    kernel_bytes = builder.kernels.size
+    wiping = (public for public, wrapper in api.wrappers.items() if wrapper.function.wipes)
+    wipes = [builder.kernels.need("wipe_stack", stacks[""].wipe(public)) for public in wiping]
+    wipes += [symbol for _, symbol in vectors if builder.options.fpu]  # the usual build is otherwise soft-float
     wrapped = {wrapper.inner: symbol for symbol, wrapper in api.wrappers.items()}
     for file, name in outline.functions:
         if symbol := wrapped.pop(name, None):
@@ -51,7 +50,7 @@ def complete(builder: BundleBuilder, files: Mapping[str, str]) -> Completion:
     assert not wrapped, f"no template defines {', '.join(wrapped)}"
 
     symbols = (api.symbol(name) for name, function in api.functions.items() if function.topic is not Topic.CPU)
-    return Completion(outline, {symbol: stacks[""].depth(symbol) for symbol in symbols}, kernel_bytes)
+    return Completion(outline, {symbol: stacks[""].depth(symbol) for symbol in symbols}, wipes)
 
 
 def _outline(builder: BundleBuilder, files: Mapping[str, str]) -> Outline:

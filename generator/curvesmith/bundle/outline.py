@@ -1,7 +1,7 @@
 """The generated C, parsed for each function's variables and calls. Nothing that is proved relies on this reading."""
 
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from pycparser import CParser, c_ast
@@ -82,6 +82,17 @@ class Outline:
     def callee(self, caller: Function, name: str) -> Function | None:
         """The definition that a call reaches, if it is in these files."""
         return self.functions.get((caller.file, name)) or self.external.get(name)
+
+    def reached_from(self, names: Iterable[str]) -> list[Function]:
+        """The functions of these names, and all that they call."""
+        reached = {(each.file, name): each for name in names if (each := self.named(name))}
+        waiting = list(reached.values())
+        for caller in waiting:  # the list grows as it is read
+            for name in caller.calls:
+                if (callee := self.callee(caller, name)) and (callee.file, name) not in reached:
+                    reached[callee.file, name] = callee
+                    waiting.append(callee)
+        return waiting
 
     def size(self, function: Function, ctype: c_ast.Node, word: int) -> int:
         """The most bytes that a type takes, where pointers and plain integers take up to `word`."""

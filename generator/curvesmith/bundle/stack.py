@@ -26,6 +26,7 @@ _LINKAGE_WORDS = 3  # the return address, and two of a frame pointer, padding, a
 _ROUND_SPILLS, _PORTABLE_ROUND_SPILLS, _UNOPTIMISED_WIDE_ROUND_SPILLS = 3, 6, 32
 _LOOP_SPILLS = 448  # bytes of double limbs that gcc spills in a portable kernel's loop, on a core with eight registers
 _WIPE_STEP = 16  # depths are rounded up to this, so that functions share kernels
+_SHARED_WITHIN = 16  # and to save flash, by up to this part of themselves
 
 
 def builds(target: Target, prefix: str) -> list[Build]:
@@ -55,7 +56,18 @@ class Stack:
         return max(self._call(None, symbol, sizes) + sizes.margin for sizes in self._build.frames)
 
     def wipe(self, symbol: str) -> int:
-        """How much the wrapper of this name has to wipe."""
+        """How much the wrapper of this name wipes. To save flash, it shares the kernel of a slightly deeper one."""
+        if self._builder.options.has("details"):
+            return self._least_wipe(symbol)
+        depths = sorted(
+            self._least_wipe(name) for name, each in self._builder.api.wrappers.items() if each.function.wipes
+        )
+        shared = depths[-1]
+        for depth in reversed(depths[depths.index(self._least_wipe(symbol)) :]):
+            shared = shared if depth + depth // _SHARED_WITHIN >= shared else depth
+        return shared
+
+    def _least_wipe(self, symbol: str) -> int:
         depth = self.depth(self._builder.api.wrappers[symbol].inner)
         return depth + -depth % _WIPE_STEP
 

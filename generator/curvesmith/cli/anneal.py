@@ -75,9 +75,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     kernel = KernelId.parse(arguments.kernel)
     assert kernel is not None
     variant = library.compiler.cheapest(kernel)
-    stored = schedules.load(library.compiler.schedule_file).get(variant.key)
+    stored = library.compiler.stored(variant)
     best = anneal(library.backend, variant, size, stored.answers if stored else {}, arguments.steps, arguments.seed)
-    schedules.save(library.compiler.schedule_file, variant.key, best)
+    schedules.save(library.compiler.schedule_file(variant), variant.key, best)
     print(f"{variant.key}: {best.cycles}")
 
 

@@ -6,6 +6,7 @@ It takes gen's options for the curve and the target; docs/architecture.md has an
 import argparse
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from random import Random
 
 from curvesmith.cli.job import job_from_arguments
@@ -17,6 +18,7 @@ from curvesmith.machine.backend import Backend
 from curvesmith.machine.choices import Answers, Choices
 from curvesmith.machine.ir import Unschedulable
 from curvesmith.machine.variant import KernelVariant
+from curvesmith.options import Upgrade
 from curvespec.kernels import KernelId
 
 _LAST = "last: "  # such questions turn on slow polishing, which waits until the climb is over
@@ -28,7 +30,7 @@ Questions = Mapping[str, Sequence[int | str]]
 def evaluate(backend: Backend, variant: KernelVariant, answers: Answers) -> tuple[Schedule, Questions]:
     """The cost under these answers, with only those that were used and are not the default; and what was asked."""
     choices = Choices(answers)
-    cost = backend.cost(backend.compile(write(backend, variant, choices)))
+    cost = backend.cost(backend.compile(write(backend, variant, choices)), variant.small)
     asked = {question: options for question, options in choices.asked.items() if len(options) > 1}
     return Schedule(cost, {q: answers[q] for q in asked if q in answers and answers[q] in asked[q][1:]}), asked
 
@@ -82,9 +84,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--steps", type=int, default=300)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="a pattern for the questions to ask afresh")
+    parser.add_argument("--upgrades", nargs="*", type=Upgrade, default=(), help="with --opt fit: those to take")
     arguments, rest = parser.parse_known_args(argv)
     job = job_from_arguments(rest)
-    library = Library(job.options)
+    library = Library(replace(job.options, upgrades=tuple(arguments.upgrades)))
     library.field("fe", job.spec.prime)
     if job.spec.curve:
         library.field("sc", job.spec.curve.order, compact=True)
@@ -94,11 +97,11 @@ def main(argv: Sequence[str] | None = None) -> None:
             parser.error(f"{name} is not the name of a kernel")
         ranked = sorted(library.compiler.variants(kernel), key=library.compiler.cost)
         for variant in ranked:
-            stored = schedules.load(library.compiler.schedule_file).get(variant.key)
+            stored = library.compiler.stored(variant)
             steps = arguments.steps if variant is ranked[0] else 0
             start = stored.answers if stored else {}
             best = climb(library.backend, variant, start, steps, arguments.seed, arguments.only)
-            schedules.save(library.compiler.schedule_file, variant.key, best)
+            schedules.save(library.compiler.schedule_file(variant), variant.key, best)
             print(f"{variant.key}: {best.cycles}", flush=True)
 
 

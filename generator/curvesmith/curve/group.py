@@ -47,11 +47,13 @@ class Group(Routines):
         return self.fields.formulas.best(self.curve.model, operation, ["element"], ["element"] * _OUTPUTS[operation])
 
     def need(self, name: str, variant: str | int = "") -> str:
-        """Where the curve makes a routine's extra check needless, it gives the simpler routine."""
+        """Where a routine's extra check is needless, or public operands gain nothing, it gives the plain routine."""
         if name == "private_load" and self.curve.signature != "sm2":
             name = "scalar_load"
         elif name == "key_load" and self.curve.cofactor == 1:
             name = "point_load"
+        elif name == "odd_multiples_vartime" and not self.law.double().on_public_points.vartime:
+            name = "odd_multiples"
         return super().need(name, variant)
 
     def finish(self) -> None:

@@ -33,7 +33,7 @@ def budget_for(options: Options, element: int) -> TableBudget:
     tuning = options.target.tuning
     tables = {Upgrade.WINDOW: tuning.point_table, Upgrade.COMB: tuning.comb_table, Upgrade.ODD: tuning.odd_table}
     stack, comb, odd = (options.room_for(name, table.bytes_for(element)) for name, table in tables.items())
-    return TableBudget(stack, comb, odd if options.opt == "speed" else max(odd, 8 * element))
+    return TableBudget(stack, comb, odd if options.opt != "size" else 8 * element)
 
 
 def fastest(planners: "list[Planner]") -> "Planner":
@@ -166,7 +166,7 @@ class Planner:
     @property
     def fuses_double_add(self) -> bool:
         """Whether to use the formula for 2r + q. On small parts it adds more in flash than it saves in time."""
-        return self.options.has("details") and self.options.target.tuning.fused_double_add and self.law.fusing_gain > 0
+        return self.options.has("fusion") and self.options.target.tuning.fused_double_add and self.law.fusing_gain > 0
 
     def window_cycles(self, window: Window) -> int:
         """The cost of one multiplication by this window."""

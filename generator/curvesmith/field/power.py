@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from curvesmith.field.prime import PrimeField
 
 POWERS_SOURCE = "_powers.c"
+_FEW_ZEROS = 4
 _LOOP_CYCLES = 6  # around each call in assembly
 _PRODUCTS_SAVED_PER_STEP = 16  # under --opt size, a chain is used only if each of its steps saves this many
 
@@ -35,12 +36,14 @@ def choose_inverse(field: PrimeField) -> tuple[UnaryFunction, UnaryFunction]:
     """The field's inversion in constant time, and its inversion for public inputs."""
     options = field.bundle.options
     fermat = Power(field, "inv", field.modulus - 2, "1/a, or 0 for a = 0, by Fermat's little theorem")
-    if options.inverse == "fermat" or (options.inverse == "auto" and (not options.has("inverse") or field.saves_flash)):
+    has_room = options.has("scalar-inverse" if field.name == "sc" else "inverse") and not field.saves_flash
+    if options.inverse == "fermat" or (options.inverse == "auto" and not has_room):
         return fermat, fermat
     gcd = Safegcd(field)
     if options.inverse == "auto" and _is_faster(fermat, gcd):
         return fermat, fermat
-    return Inversion(gcd, vartime=False), Inversion(gcd, vartime=True)
+    secret = Inversion(gcd, vartime=False)
+    return secret, Inversion(gcd, vartime=True) if options.has("details") else secret
 
 
 def _is_faster(fermat: Power, gcd: Safegcd) -> bool:
@@ -63,16 +66,23 @@ class Power:
 
     @cached_property
     def chain(self) -> AdditionChain | None:
-        """None if the loop is used. To save flash it is, unless long runs of ones make the chain short."""
-        field, exponent = self.field, self.exponent
+        """None if the loop is used. Under --opt size it is, unless long runs of ones make the chain short."""
+        field, exponent, options = self.field, self.exponent, self.field.bundle.options
         if exponent < 2:
             return None
         runs_of_ones = (exponent & ~(exponent >> 1)).bit_count()
         steps = runs_of_ones + exponent.bit_length().bit_length()  # one for each run, and for each doubling of a run
-        if not field.bundle.options.has("inverse") and exponent.bit_count() < _PRODUCTS_SAVED_PER_STEP * steps:
+        is_worth_it = options.opt == "size" and exponent.bit_count() >= _PRODUCTS_SAVED_PER_STEP * steps
+        if not (is_worth_it or options.has("scalar-inverse" if field.name == "sc" else "chain")):
             return None
-        most_temporaries = field.bundle.options.target.tuning.chain_temporaries
+        most_temporaries = options.target.tuning.chain_temporaries
         return search(exponent, field.cycles("mul"), field.cycles(field.square_operation), most_temporaries)
+
+    @property
+    def few_zero_bits(self) -> list[int] | None:
+        """The exponent's zero bits, if it is odd and they are so few that the loop can name them and store nothing."""
+        zeros = [bit for bit in range(self.exponent.bit_length()) if not self.exponent >> bit & 1]
+        return zeros if self.exponent > 2 and 0 not in zeros and len(zeros) <= _FEW_ZEROS else None
 
     @property
     def counts(self) -> tuple[int, int]:
@@ -91,7 +101,7 @@ class Power:
         """Whether the chain is assembly that calls the formulas' private kernels. Assembly cannot call a hook."""
         field = self.field
         suits = field.uses_thunks and field.square_operation == "sqr" and not field.bundle.options.hook
-        return suits and self.chain is not None
+        return suits and field.bundle.options.has("details") and self.chain is not None
 
     def _call_cycles(self, operation: str) -> int:
         if self._in_assembly:

@@ -67,7 +67,10 @@ class PrimeField(Field):
             return True
         if factor := scale_factor(factors):
             return self.scales(factor)
-        return linear.exists(self._kernels.plan, factors)
+        is_scaling = (
+            max(factors, default=0) > linear.MOST_COPIES
+        )  # it takes the place of a kernel for that factor alone
+        return (is_scaling or self.bundle.options.has("fusion")) and linear.exists(self._kernels.plan, factors)
 
     def kernel(self, operation: str, convention: Convention = Convention.PLATFORM, tight: bool = False) -> KernelId:
         if operation in ("select", "cswap") and self.name != "fe":  # only fe's are public, and need names of their own

@@ -90,7 +90,7 @@ class Formula:
     def on_public_points(self) -> Formula:
         """The same steps with the target's faster kernels for public operands; or this formula, if it has none."""
         catalog = self.field.bundle.kernels.catalog
-        if not (self._repeated and catalog.has_vartime_kernel(KernelId("mul", field=self.field.name))):
+        if not (self.repeats and catalog.has_vartime_kernel(KernelId("mul", field=self.field.name))):
             return self
         twin = copy(self)
         vars(twin).pop("symbol", None)
@@ -122,7 +122,7 @@ class Formula:
     @cached_property
     def convention(self) -> Convention:
         """The convention of its calls. It is written in assembly exactly when that is a private one."""
-        if not self._repeated or len(self.containers) + self.id.meaning.switched > _MOST_ARGUMENTS:
+        if not self.repeats or len(self.containers) + self.id.meaning.switched > _MOST_ARGUMENTS:
             return Convention.PLATFORM
         calls_only_kernels = all(map(self.field.is_kernel, set(self.counts) - set(MOVES)))
         return self.field.private_convention if calls_only_kernels else Convention.PLATFORM
@@ -135,7 +135,7 @@ class Formula:
     def tight(self) -> bool:
         """Whether it uses tight kernels. Then p and q must be fully reduced, or as its previous call left them."""
         return (
-            self._repeated
+            self.field.bundle.options.has("fusion")
             and self.id.operation == "ladder"
             and self.field.bundle.kernels.catalog.has_tight_kernels(self.field.name)
         )
@@ -145,8 +145,9 @@ class Formula:
         return StepCosts(self.field, self.convention)
 
     @property
-    def _repeated(self) -> bool:
-        return self.id.operation in _REPEATED and self.field.bundle.options.has("formulas")
+    def repeats(self) -> bool:
+        builds_table = RATIO in self.id.outputs and not self.field.bundle.options.has("details")
+        return self.id.operation in _REPEATED and not builds_table
 
     @property
     def temporaries(self) -> int:
@@ -184,7 +185,7 @@ class Formula:
                 results[place(home, coordinate)] = self._results[place(output, coordinate)]
         options = self.field.bundle.options
         overlapped = options.target.tuning.out_of_order and options.has("formulas")
-        results = fuse(results, self.costs, self.cycles) if self._repeated else results
+        results = fuse(results, self.costs, self.cycles) if self.repeats and options.has("formulas") else results
         results = tighten(results) if self.tight else results
         forwarder = Forwarder(self.costs, self.cycles) if self.convention is Convention.IN_REGISTERS else None
         return schedule(results, writable, self.costs.cycles if overlapped else None, forwarder)

@@ -58,7 +58,7 @@ class Interpreter:
 
     def _choose(self, functions: Sequence[FormulaFunction]) -> list[FormulaFunction]:
         options, size = self.bundle.options, self.field.size
-        if options.has("calls") or (size & size - 1 and not options.target.abi.multiplies_inline):
+        if options.has("details") or (size & size - 1 and not options.target.abi.multiplies_inline):
             return []
         call, own_bytes = options.target.tuning.call_bytes, options.target.tuning.interpreter_bytes
         entry = max(_STEP_BYTES, self.field.limb_bits // 8)
@@ -67,7 +67,7 @@ class Interpreter:
             steps = len(function.formula.steps)
             saving = steps * (call - entry) - entry - call
             fits = len(function.types) <= _MOST_PARAMETERS and function.formula.temporaries <= _MOST_TEMPORARIES
-            fits &= not function.formula.id.meaning.switched
+            fits &= not function.formula.id.meaning.switched and not (function.formula.repeats and options.has("calls"))
             # Later parameters are passed as const, and gcc warns of one that is not yet initialised.
             fits &= all(name in function.formula.id.reads for name in [*function.types][1:])
             # An inversion in the interpreter would be linked into every program, and count toward every stack.

@@ -87,7 +87,7 @@ class FormulaFunction:
             return Call("", target, operands)
         if step.operation == "select":
             operands.append(("bit", 0))
-        may_inline = formula.id.operation == "ladder" and not step.tight
+        may_inline = formula.id.operation == "ladder" and not step.tight and field.bundle.options.has("fusion")
         inline = formula.costs.inline(step.operation, formula.cycles) if may_inline else None
         return Call(self._callee(step), target, operands, inline=inline)
 

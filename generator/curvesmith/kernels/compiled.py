@@ -18,8 +18,7 @@ _routines: dict[object, Routine] = {}
 def compiled(backend: Backend, builder: KernelBuilder) -> Routine:
     """`backend.compile(builder)`. A routine is reused only if everything in the two builders is equal."""
     try:
-        options = backend.options
-        key = replace(options, **_ABOVE_KERNELS), options.has("product"), hashlib.sha256(pickle.dumps(builder)).digest()
+        key = replace(backend.options, **_ABOVE_KERNELS), hashlib.sha256(pickle.dumps(builder)).digest()
     except (pickle.PicklingError, AttributeError):  # it holds a closure, which cannot be compared
         return backend.compile(builder)
     routine = _routines[key] = _routines.pop(key) if key in _routines else backend.compile(builder)

@@ -43,7 +43,7 @@ class Kernel:
 def write(backend: Backend, variant: KernelVariant, choose: Choices) -> KernelBuilder:
     """The variant's operations under these answers, ready to compile."""
     builder = (backend.vartime_builder if variant.vartime else backend.builder)(variant.parameters, choose)
-    if not backend.options.has("product" if variant.key else "details"):  # only the field's arithmetic has a key
+    if variant.small:
         builder.shrink()
     variant.write(builder)
     builder.lower_carries()
@@ -78,8 +78,8 @@ class KernelCompiler:
 
     def _product_cost(self, field: FieldKernels) -> int:
         """Only the two likeliest methods are compiled. The others count if a stored schedule gives their cost."""
-        variants = field.variants("mul")
-        return min(self.cost(each) for each in variants if each in variants[:2] or each.key in self._schedules)
+        variants = self.catalog.sized(KernelId("mul", field=field.name), field.variants("mul"))
+        return min(self.cost(each) for each in variants if each in variants[:2] or self.stored(each))
 
     def _constant_table(self, field: str, name: str, value: int) -> Table:
         table = self.catalog.table(f"{field}_{name}", self.catalog.limbs(field))
@@ -97,9 +97,8 @@ class KernelCompiler:
 
     def cost(self, variant: KernelVariant) -> int:
         """What `auto` minimises. A variant is compiled to find it, unless its stored schedule says."""
-        if variant.key in self._schedules:
-            return self._schedules[variant.key].cycles
-        return self.backend.cost(self._build(variant).routine)
+        stored = self.stored(variant)
+        return stored.cycles if stored else self.backend.cost(self._build(variant).routine, variant.small)
 
     def kernel(self, kernel: KernelId) -> Kernel:
         if kernel not in self._kernels:
@@ -149,19 +148,17 @@ class KernelCompiler:
         routine = Routine(lines, entry.cycles + body.cycles, entry.size, entry.stack + body.stack)
         return Kernel(replace(self.cheapest(square), method="mul"), routine, callees=(product,))
 
-    @property
-    def schedule_file(self) -> str:
+    def schedule_file(self, variant: KernelVariant) -> str:
         """The name of the file of stored schedules that applies."""
-        return self.backend.schedule_name + ("" if self.backend.options.has("product") else "-size")
+        return self.backend.schedule_name + ("-size" if variant.small else "")
 
-    @property
-    def _schedules(self) -> dict[str, schedules.Schedule]:
-        return schedules.load(self.schedule_file)
+    def stored(self, variant: KernelVariant) -> schedules.Schedule | None:
+        return schedules.load(self.schedule_file(variant)).get(variant.key)
 
     def _build(self, variant: KernelVariant) -> Kernel:
         identity = f"{variant.key} {variant.contract} {variant.parameters}"
         if identity not in self._built:
-            stored = self._schedules.get(variant.key) or self._schedules.get(variant.like)
+            stored = self.stored(variant) or self.stored(replace(variant, key=variant.like))
             builder = write(self.backend, variant, Choices(stored.answers if stored else None))
             try:
                 routine = compiled(self.backend, builder)

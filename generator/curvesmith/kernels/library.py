@@ -1,7 +1,7 @@
 """The kernels and tables that one bundle needs."""
 
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from curvesmith.arithmetic.field import FieldKernels
@@ -90,9 +90,17 @@ class Library:
     @property
     def size(self) -> int:
         """The bytes of all kernels, sequences and tables."""
+        return self.bytes_reached(self._closure())
+
+    def bytes_reached(self, symbols: Collection[str]) -> int:
+        """The bytes that a program links if it calls those of these functions that are kernels or sequences."""
         kernels = self._closure()
-        limbs = sum(len(table.entries) * table.limbs for table in self._tables_of(kernels))
-        return limbs * self.options.target.limb_bits // 8 + sum(kernel.routine.size for kernel in kernels.values())
+        reached = [symbol for symbol in kernels if symbol in symbols]
+        for symbol in reached:  # the list grows as it is read
+            reached += [each for each in {*map(self.compiler.symbol, kernels[symbol].callees)} if each not in reached]
+        limbs = sum(len(each.entries) * each.limbs for each in self._tables_of({s: kernels[s] for s in reached}))
+        sizes, bits = (kernels[symbol].routine.size for symbol in reached), self.options.target.limb_bits
+        return limbs * bits // 8 + sum(size + -size % min(4, max(2, bits // 8)) for size in sizes)
 
     @property
     def representations(self) -> dict[str, Representation]:

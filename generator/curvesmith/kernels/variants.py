@@ -8,7 +8,13 @@ from curvesmith.arithmetic.field import FieldKernels
 from curvesmith.machine.backend import Backend
 from curvesmith.machine.private import privately
 from curvesmith.machine.variant import KernelVariant, Table
+from curvesmith.options import Upgrade
 from curvespec.kernels import Convention, KernelId, factors_of
+
+# By operation: the upgrade without which a kernel is kept small. The others wait for Upgrade.DETAILS.
+_ON_COORDINATES = dict.fromkeys(("add", "sub", "half", "scale", "select", "cswap", "negate_if"), Upgrade.SUMS)
+_ON_LIMBS = dict.fromkeys(("scan", "pick"), Upgrade.SCANS)
+_ON_LIMBS |= dict.fromkeys(("add", "sub", "less", "divsteps", "combine", "shift", "divide"), Upgrade.LIMBS)
 
 
 class VariantCatalog:
@@ -30,6 +36,20 @@ class VariantCatalog:
         if kernel.tight:
             plain = cheapest(replace(kernel, tight=False))
             return [tight.variant(self.fields[kernel.field], kernel.operation, plain)]
+        return self.sized(kernel, self._plain(kernel))
+
+    def sized(self, kernel: KernelId, variants: list[KernelVariant]) -> list[KernelVariant]:
+        """The variants, marked as small unless the options spend flash on this kernel."""
+        if kernel.field in ("", "sc") or kernel.operation == "divide":
+            is_shared = kernel.field != "sc" or kernel.operation == "divide"
+            upgrades = [_ON_LIMBS.get(kernel.operation, Upgrade.DETAILS) if is_shared else Upgrade.DETAILS]
+        elif kernel.operation in ("mul", "sqr"):
+            upgrades = [Upgrade.PRODUCT, Upgrade.HALF_PRODUCT]
+        else:
+            upgrades = [_ON_COORDINATES.get("add" if kernel.is_combination else kernel.operation, Upgrade.DETAILS)]
+        return [replace(each, small=not any(map(self.backend.options.has, upgrades))) for each in variants]
+
+    def _plain(self, kernel: KernelId) -> list[KernelVariant]:
         if kernel.vartime:
             return [_for_public_operands(each) for each in self._in_prime_field(kernel)]
         if kernel.field == "fe2":
@@ -72,7 +92,7 @@ class VariantCatalog:
             fused = self.offers("mul", field)
             return self.backend.convention(self.limbs(field), looped=False) if fused else Convention.PLATFORM
         plan = self.fields[field].plan
-        return Convention.PLATFORM if plan.compact else self.backend.convention(plan.limbs, plan.looped)
+        return Convention.PLATFORM if plan.compact else self.backend.convention(plan.limbs, plan.has_loops)
 
     def has_tight_kernels(self, field: str) -> bool:
         """Whether a field has products whose results are below the tight bound, and sums that rely on that."""

@@ -37,7 +37,7 @@ class Backend:
     product_bytes: int  # about how much code one limb product takes, for judging what can be unrolled
     tight_products = False  # whether a product ends by folding its spare bits, and sums gain from knowing that
     has_vartime_products = False  # whether products of public operands can be faster, through `vartime_builder`
-    cycles_per_byte = 16  # with --opt size, how many cycles a byte of code has to save
+    cycles_per_byte = 16  # in a small kernel, how many cycles a byte of code has to save
     ranks_allocations = False  # whether `allocation_cost` already shows which attempt is best, so only that is finished
     variants: ClassVar[dict[str, Callable[..., KernelVariant]]] = {}  # by operation: kernels that only this ISA has
     word_writer: ClassVar[type[WordWriter] | None] = None  # writes the rounds of hashes, where C is too slow
@@ -60,9 +60,9 @@ class Backend:
         """For each macro that lets compiled C use vector registers, widest first: the operation that wipes them."""
         return {}
 
-    def cost(self, routine: Routine) -> int:
+    def cost(self, routine: Routine, small: bool) -> int:
         """What `auto` and the search minimise."""
-        return routine.cycles + (0 if self.options.has("product") else self.cycles_per_byte * routine.size)
+        return routine.cycles + (self.cycles_per_byte * routine.size if small else 0)
 
     def builder(self, parameters: Sequence[Parameter], choose: Choices) -> KernelBuilder:
         raise NotImplementedError
@@ -97,7 +97,9 @@ class Backend:
         if self.ranks_allocations and len(allocated) > 1:
             allocated = [min(allocated, key=lambda attempt: attempt.allocation_cost(attempt.code))]
         finished = _run(allocated, slice(1, None))
-        return min(finished, key=lambda attempt: self.cost(_measured(attempt))) if len(finished) > 1 else finished[0]
+        if len(finished) == 1:
+            return finished[0]
+        return min(finished, key=lambda attempt: self.cost(_measured(attempt), attempt.kernel.small))
 
     def square_by(self, multiply: str) -> Routine:
         """A squaring that passes its operand twice to the kernel `multiply`, which follows it in the file."""

@@ -35,13 +35,13 @@ class KernelBuilder:
         self.area: Pointer | None = None
         self.products: list[tuple[Value, Value, int]] = []  # each limb product's operands and phase, in order
         self.phases: list[str] = []  # the name that goes with each `note` operation
-        self.returns = False
+        self.returns = self.small = False
         self._constants: dict[int, Value] = {}
         self.zero = self.constant(0)
 
     def shrink(self) -> None:
         """Prefer short code to fast code."""
-        self.costs = replace(self.costs, unroll=1, scan_width=2)
+        self.small, self.costs = True, replace(self.costs, unroll=1, scan_width=2)
 
     def lower_carries(self) -> None:
         """The last step of writing a kernel: afterwards no operation names a carry."""

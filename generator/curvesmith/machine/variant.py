@@ -19,6 +19,7 @@ class KernelVariant:
     like: str = ""  # for a private kernel, the key of the platform's, whose answers serve until it has its own
     vartime: bool = False  # whether it is for public operands, and may use instructions whose time depends on them
     declared: bool = True  # whether the internal header gets its prototype
+    small: bool = False  # whether short code counts for more than fast code
 
 
 @dataclass

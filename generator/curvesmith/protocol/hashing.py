@@ -42,7 +42,7 @@ class Hashing:
             return 32
         if self.function.family == "sm3":
             return 68
-        return 64 if self.unrolled and self.function.word_bits == 32 else 32
+        return 64 if self.builder.options.has("pads") and self.function.word_bits == 32 else 32
 
     def add(self) -> None:
         """Declare the hash, and define it unless the user does."""

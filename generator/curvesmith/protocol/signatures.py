@@ -52,7 +52,7 @@ class Signatures:
             **self.hashing.names,
             need=self._need,
             spare_bits=-sc.modulus.bit_length() % 8,  # of a scalar's top byte
-            caches_pad_states=options.has("hash") and not options.external_hash,
+            caches_pad_states=options.has("pads") and not options.external_hash,
             zero_key_loader=self.hashing.zero_key_loader,
             orders_in_prime=orders_in_prime,
             inverts_to_compare=orders_in_prime > _MOST_CANDIDATES,

@@ -55,12 +55,12 @@ class PublicApi:
     def zeroed_outputs(self, function: ApiFunction) -> dict[str, str]:
         """The outputs that a wrapper zeroes on a failure, each with the statement that does so."""
         statements = {}
-        for output in function.outputs if function.zeroes_on_failure else ():
+        for output in function.outputs if function.zeroes_on_failure and function.errors else ():
             name, size = output.name, output.size
-            if isinstance(size, LengthParameter):  # it may be NULL if it is empty, which memset does not allow
-                statements[name] = f"{self.symbol('wipe')}({name}, {size.name});"
-            elif size:
-                statements[name] = f"memset({name}, 0, {self.size(size) if isinstance(size, NamedSize) else size});"
+            if size:
+                length = size.name if isinstance(size, LengthParameter) else size
+                length = self.size(size) if isinstance(size, NamedSize) else length
+                statements[name] = f"{self.symbol('wipe')}({name}, {length});"
         return statements
 
     def status_macros(self) -> str:

@@ -1,6 +1,5 @@
 """The order of a multiplication's limb products, for drawing."""
 
-from curvesmith.kernels import schedules
 from curvesmith.kernels.compiler import write
 from curvesmith.kernels.library import Library
 from curvesmith.machine.choices import Choices
@@ -13,7 +12,7 @@ def limb_products(options: Options, prime: int) -> list[tuple[int, int, int]]:
     library = Library(options)
     library.field("fe", prime)
     variant = library.compiler.cheapest(KernelId("mul", field="fe"))
-    stored = schedules.load(library.compiler.schedule_file).get(variant.key)
+    stored = library.compiler.stored(variant)
     builder = write(library.backend, variant, Choices(stored.answers if stored else None))
     places = {
         limb: (op.arg.pointer.name, i) for op in builder.ops if op.name == "bind" for i, limb in enumerate(op.dst)

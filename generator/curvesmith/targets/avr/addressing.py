@@ -14,7 +14,18 @@ from typing import NamedTuple
 from curvesmith.machine.instruction import Immediate, Indexed, Indirect, Instruction
 from curvesmith.machine.ir import Cell, Pointer, Unschedulable
 from curvesmith.machine.liveness import carry_live
-from curvesmith.targets.avr.code import EFFECTS, RAMPZ, SREG, X, Z, add_constant, instruction, pop, push
+from curvesmith.targets.avr.code import (
+    EFFECTS,
+    RAMPZ,
+    SREG,
+    X,
+    Z,
+    add_constant,
+    instruction,
+    pop,
+    push,
+    read_stack_pointer,
+)
 
 FAR_SPARE = 25  # kept free for RAMPZ arithmetic in kernels that read tables above 64 KB
 _DATA = Pointer("data", "")  # what a base holds after the allocator has borrowed it
@@ -58,7 +69,7 @@ class BaseRegister:
     """Rewrites the accesses of the pointers that one base register serves."""
 
     def __init__(self, register: int, pointers: Sequence[Pointer], parked: Mapping[Pointer, Cell], far: bool) -> None:
-        """`parked` has, for each pointer that waits in the frame, the place of its low byte."""
+        """`parked` has the place in the frame of each waiting pointer's low byte, and that of a scratch array."""
         self.register, self.pointers, self.parked, self.far = register, pointers, parked, far
         self.first: Pointer | None = None  # what the register must hold on entry
         self.position = 0  # how many bytes past its pointer the register stands
@@ -135,6 +146,10 @@ class BaseRegister:
             added += [instruction("ldi", Z, f"lo8({pointer.name})"), instruction("ldi", Z + 1, f"hi8({pointer.name})")]
             if self.far:
                 added += [instruction("ldi", FAR_SPARE, f"hh8({pointer.name})"), instruction("out", RAMPZ, FAR_SPARE)]
+        elif pointer.kind == "scratch":
+            added += read_stack_pointer(self.register)
+            self._pointer, self.position = pointer, -1 - self.parked[pointer].offset
+            return
         elif self._pointer is None:
             self.first = pointer
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 
 from curvesmith.machine.backend import Backend, Routine
 from curvesmith.machine.builder import KernelBuilder
@@ -15,6 +15,7 @@ from curvesmith.targets.avr.rounds import AvrWordWriter
 from curvesmith.targets.avr.select import AvrBuilder
 
 _SHORT = 800  # operations; a longer kernel always spills
+_LONG_PASS = 200  # and a loop of this many may
 
 
 class AvrBackend(Backend):
@@ -63,6 +64,9 @@ def _pointers(kernel: KernelBuilder) -> list[Pointer]:
 
 def _assignments(kernel: KernelBuilder, pointers: Sequence[Pointer]) -> Iterator[tuple[dict[Pointer, int], bool]]:
     """Ways to give each pointer a base register, each with whether Y is kept for a frame."""
+    if kernel.area and _longest_loop(kernel) >= _LONG_PASS:  # it may spill, so Y cannot walk over the scratch array
+        yield from (({**dict.fromkeys(pointers, base), kernel.area: Z}, True) for base in (X, Z))
+        return
     options = []
     if len(kernel.ops) < _SHORT and kernel.area is None:
         options += [(order, False) for order in permutations((Z, X, Y), len(pointers))]
@@ -73,6 +77,12 @@ def _assignments(kernel: KernelBuilder, pointers: Sequence[Pointer]) -> Iterator
     for order, has_frame in options:
         if all(base == Z for pointer, base in zip(pointers, order) if pointer.kind == "table"):
             yield dict(zip(pointers, order)), has_frame
+
+
+def _longest_loop(kernel: KernelBuilder) -> int:
+    """The operations of the longest loop that has no other within it."""
+    marks = [(i, op.name) for i, op in enumerate(kernel.ops) if op.name in ("loop", "end")]
+    return max((j - i for (i, first), (j, second) in pairwise(marks) if (first, second) == ("loop", "end")), default=0)
 
 
 def _is_long(kernel: KernelBuilder) -> bool:

@@ -16,15 +16,23 @@ _EXCHANGES = 1500  # steps of hill climbing
 
 
 class AvrFrame:
-    """From Y upward: the scratch array, pointers that wait for a base register, and spilled values."""
+    """From Y upward: the scratch array, pointers that wait for a base register, and spilled values.
 
-    def __init__(self, kernel: KernelBuilder, code: Sequence[Instruction], waiting: Sequence[Pointer]) -> None:
-        self.pointer = kernel.area or Pointer("scratch", "scratch")
+    A scratch array that is `apart` has a base register of its own, and comes last.
+    """
+
+    def __init__(
+        self, kernel: KernelBuilder, code: Sequence[Instruction], waiting: Sequence[Pointer], apart: bool
+    ) -> None:
+        self.pointer = kernel.area if kernel.area and not apart else Pointer("scratch", "scratch")
         self.parked = {p: Cell(self.pointer, self.pointer.size + 2 * i) for i, p in enumerate(waiting)}
         start = self.pointer.size + 2 * len(waiting)
         self.slots = {slot: start + index for slot, index in assign_slots(code).items()}
         self.size = max(self.slots.values(), default=start - 1) + 1
-        self._seed = kernel.choose("last: frame search", range(25))  # 0 for no search
+        if kernel.area and apart:
+            self.parked[kernel.area] = Cell(self.pointer, self.size)
+            self.size += kernel.area.size
+        self._seed = 0 if kernel.area else kernel.choose("last: frame search", range(25))  # 0 for no search
 
     def park(self, code: Sequence[Instruction], register: Callable[[Pointer], int]) -> list[Instruction]:
         """Stores for the pointers that the code loads back."""
@@ -38,7 +46,7 @@ class AvrFrame:
 
     def arrange(self, code: list[Instruction]) -> list[Instruction]:
         """Exchange places in the frame, by hill climbing, so that Y slides less often."""
-        if self.size <= 63 or self.pointer.size or not self._seed:
+        if self.size <= 63 or not self._seed:
             return code
         live, gap = carry_live(code, EFFECTS), None
         indices, gaps, lives = [], [], []  # for each access: its index, its gap, and which stored value it is of

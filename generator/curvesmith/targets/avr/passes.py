@@ -60,7 +60,7 @@ class AvrCompilation(Compilation):
 
     def lower(self) -> None:
         waiting = [p for p, base in self._bases.items() if p.kind == "argument" and len(self._served_by(base)) > 1]
-        self._frame = AvrFrame(self.kernel, self.code, waiting)
+        self._frame = AvrFrame(self.kernel, self.code, waiting, self.kernel.area in self._bases)
         self.frame_bytes = self._frame.size
         if bool(self.frame_bytes) != self._has_frame:
             raise Unschedulable("the frame needs Y")

@@ -38,13 +38,14 @@ class Thumb2Backend(Backend):
         return Routine(["    mov   r2, r1", f"    b.w   {multiply}"], 3, 6, 0)
 
     def convention(self, limbs: int, looped: bool) -> Convention:
-        if not self.options.has("formulas") or set(self.options.reserve) - {"r9"}:
+        if not self.options.has("assembly") or set(self.options.reserve) - {"r9"}:
             return Convention.PLATFORM
         return Convention.IN_REGISTERS if limbs <= private.MOST_IN_REGISTERS and not looped else Convention.NO_SAVES
 
     def sequence(self, parameters: Sequence[str], calls: Sequence[Call], limbs: int, convention: Convention) -> Routine:
         reserved = [int(name[1:]) for name in self.options.reserve]
-        return sequence(parameters, calls, limbs, convention is Convention.IN_REGISTERS, reserved)
+        in_registers, small = convention is Convention.IN_REGISTERS, not self.options.has("fusion")
+        return sequence(parameters, calls, limbs, in_registers, reserved, small)
 
     def rewrite(self, kernel: KernelBuilder) -> None:
         simplify(kernel)

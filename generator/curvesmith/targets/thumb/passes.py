@@ -22,7 +22,6 @@ class ArmCompilation(Compilation):
         super().__init__(kernel, options)
         self._slow = slow
         self._registers, self._allocated = registers, sorted(registers[: len(registers) - spare])
-        self._small = not options.has("product")
         self._thrift = kernel.choose("thrift", (2, 1, 3, 5))
         self.allocation_rounds = kernel.choose("passes", (2, 3, 1))
 
@@ -41,7 +40,7 @@ class ArmCompilation(Compilation):
     def encode(self) -> None:
         if private.is_private(self.kernel):
             self.code = private.place_results(self.code, self._registers)
-        self.code = encode(self.code, self._small)
+        self.code = encode(self.code, self.kernel.small)
 
     def reserve_frame(self) -> None:
         self.code = framed(self.code, self.frame_bytes)
@@ -58,7 +57,7 @@ class ArmCompilation(Compilation):
             self.stack = self.frame_bytes
 
     def choose_sizes(self) -> None:
-        self.code = timing.choose_widths(self.code, self._small, self._slow)
+        self.code = timing.choose_widths(self.code, self.kernel.small, self._slow)
 
     def cycles(self) -> int:
         return timing.cycles(self.code, self._slow) + timing.CALL_AND_RETURN

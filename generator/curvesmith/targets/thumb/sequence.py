@@ -33,22 +33,26 @@ _RETURN_BYTES = 2
 
 
 class _SequenceWriter:
-    def __init__(self, parameters: Sequence[str], limbs: int, temporaries: int, has_loop: bool) -> None:
-        self.parameters, self.limbs = parameters, limbs
+    def __init__(self, parameters: Sequence[str], limbs: int, temporaries: int, has_loop: bool, small: bool) -> None:
+        self.parameters, self.limbs, self.small = parameters, limbs, small
         self.locals = 4 * limbs * temporaries + (4 if has_loop else 0)  # bytes: the temporaries, then a counter
         self.code: list[Instruction] = []
         self._passed = {name: register for register, name in enumerate(parameters)}  # while they are still there
         self.reloaded: set[str] = set()  # the parameters that have to be kept in the frame
 
     def emit(self, *instructions: Instruction) -> None:
-        self.code += encode(instructions, small=False)
+        self.code += encode(instructions, self.small)
 
     def point(self, places: Mapping[int, Place]) -> None:
         """Put addresses in registers. The loads come first, in one burst."""
-        bases, loads, sums = dict(self._passed), [], []
+        bases, loads, sums, copies = dict(self._passed), [], [], []
         if any(register in places for register in bases.values()):
             bases = {}
         for register, place in places.items():
+            same = next(other for other in places if places[other] == place)
+            if self.small and same != register:
+                copies.append(Instruction("mov", (register,), (same,)))
+                continue
             if isinstance(place, int):
                 sums.append(Instruction("address", (register,), modifier=4 * self.limbs * place))
                 continue
@@ -61,7 +65,7 @@ class _SequenceWriter:
                 sums.insert(0, Instruction("add", (register,), (bases[name],), modifier=offset, keeps_flags=True))
             elif bases[name] != register:
                 sums.insert(0, Instruction("mov", (register,), (bases[name],)))
-        self.emit(*loads, *sums)
+        self.emit(*loads, *sums, *copies)
 
     def transfer(self, name: str, base: int, count: int, stepping: bool = False) -> None:
         """LDM or STM of r0 upward."""
@@ -115,18 +119,20 @@ class _SequenceWriter:
     def exchange_operands(self, unstored: Place | None, operands: Sequence[Place | None]) -> None:
         """Store the result of the step before, then bring on the next step's operands."""
         first, *others = operands or [None]
+        singly = unstored if isinstance(unstored, int) and not self.small else None
         places = {
-            _STORING: None if isinstance(unstored, int) else unstored,
+            _STORING: unstored if singly is None else None,
             _LOADING: first,
             **dict(zip(OTHER_ARGUMENTS, others)),
         }
-        self.point({register: place for register, place in places.items() if place is not None})
-        if isinstance(unstored, int):
-            self.store_in_frame(unstored)
+        bases = {register: SP if places[register] == 0 else register for register in (_STORING, _LOADING)}
+        self.point({r: place for r, place in places.items() if place is not None and bases.get(r) != SP})
+        if singly is not None:
+            self.store_in_frame(singly)
         elif unstored is not None:
-            self.transfer("stm", _STORING, self.limbs)
+            self.transfer("stm", bases[_STORING], self.limbs)
         if first is not None:
-            self.transfer("ldm", _LOADING, self.limbs)
+            self.transfer("ldm", bases[_LOADING], self.limbs)
 
 
 def _load(register: int, offset: int) -> Instruction:
@@ -162,12 +168,18 @@ class _SequencePrinter(ArmPrinterByDepth):
 
 
 def sequence(
-    parameters: Sequence[str], calls: Sequence[Call], limbs: int, operands_in_registers: bool, reserved: Sequence[int]
+    parameters: Sequence[str],
+    calls: Sequence[Call],
+    limbs: int,
+    operands_in_registers: bool,
+    reserved: Sequence[int],
+    small: bool,
 ) -> Routine:
     """The function, with the cycles and the stack that it takes beside its callees'."""
     places = [place for call in calls for place in (call.target, *call.operands)]
     temporaries = 1 + max((place for place in places if isinstance(place, int)), default=-1)
-    writer, unstored = _SequenceWriter(parameters, limbs, temporaries, any(call.times > 1 for call in calls)), None
+    writer = _SequenceWriter(parameters, limbs, temporaries, any(call.times > 1 for call in calls), small)
+    unstored = None
     for call in calls:
         in_registers = operands_in_registers and call.index is None
         writer.exchange_operands(unstored, call.operands if in_registers else ())

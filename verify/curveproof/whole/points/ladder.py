@@ -4,8 +4,8 @@ After reading the bits of k, that ladder holds two pairs (x, z): side 0, which g
 bit t, it doubles side t and puts the sum on the other side. The polynomials are homogeneous and the sum is symmetric,
 so a pair matters only up to a factor other than 0. No fact about the curve is used.
 
-For k = 1 the sides are taken to be (u, 1) and its double. The RFC's side 0 is u times that. If u is 0 the two ladders
-still agree, since in both every z is 0 from the next bit on.
+For k = 0 the sides are (1, 0) and (u, 1). Code may instead start at k = 1, with (u, 1) and its double. The RFC's side 0
+is then u times that. If u is 0 the two ladders still agree, since in both every z is 0 from the next bit on.
 """
 
 from collections.abc import Mapping
@@ -62,7 +62,10 @@ class Ladder:
         """The outputs of a ladder step, or of a doubling if there is only p."""
         u, k, side = self.side(inputs["p"])
         if "q" in inputs:
-            if self.side(inputs["q"]) != (u, k, 1 - side) or not self.values.are_equal(inputs["d"]["x"], u):
+            starts = inputs["p"]["z"].is_unit and inputs["q"]["x"].is_unit and inputs["q"]["z"] == self.values.zero
+            k, side = (Form(0), Form(1)) if starts else (k, side)
+            is_paired = starts or self.side(inputs["q"]) == (u, k, 1 - side)
+            if not (is_paired and self.values.are_equal(inputs["d"]["x"], u)):
                 raise Unproved("the operands of a ladder step are not known to be the two sides of one ladder")
             side = self.case.now(BITWISE["^"](side, bits_of(as_bits(self.case, word), 1)[0]))
         elif (k, side) == (Form(1), Form(0)):

@@ -6,7 +6,7 @@ from curvesmith.errors import UsageError
 from curvesmith.source.builder import BundleBuilder
 
 
-def check_fit(builder: BundleBuilder, stack: Mapping[str, int]) -> None:
+def check_capacity(builder: BundleBuilder, stack: Mapping[str, int]) -> None:
     """`stack` has an upper bound for each public function. For flash only the kernels' size is known, a lower bound."""
     options, target, size = builder.options, builder.options.target, builder.kernels.size
     if options.opt == "fit":  # which judges that for itself
