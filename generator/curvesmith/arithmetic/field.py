@@ -106,7 +106,8 @@ class FieldKernels:
                 for variant in (orders.variants(method) if plan.fused_multiply_add else [method])
             }
         writers = {"looped": loops} if loops else {}
-        if (plan.compact and operation != "half") or (seldom and loops):
+        is_brief = operation == "half" or (operation == "add" and plan.fused_multiply_add and self.limbs < _LONG)
+        if (plan.compact and not is_brief) or (seldom and loops):
             return writers
         if operation in _SIGNS:
             return writers | {"": partial(unrolled.combine, plan=plan, signs=_SIGNS[operation])}
@@ -170,8 +171,9 @@ def shape_key(plan: Plan) -> str:
 def plans(modulus: int, backend: Backend, compact: bool) -> list[Plan]:
     """The representations that are worth comparing by cost."""
     options, bits = backend.options, backend.target.limb_bits
+    fused = backend.builder((), Choices()).costs.fused_multiply_add
     if compact:
-        return [Plan(modulus, bits, "montgomery", looped=True, compact=True)]
+        return [Plan(modulus, bits, "montgomery", looped=True, compact=True, fused_multiply_add=fused)]
     possible = shape.reductions(modulus, bits)
     if options.reduce not in ("auto", *possible):
         raise UsageError(
@@ -185,7 +187,6 @@ def plans(modulus: int, backend: Backend, compact: bool) -> list[Plan]:
     flash = None if options.opt == "fit" else backend.target.flash  # --opt fit judges that for itself
     room = (flash or 1 << 20) // (2 if {"sign", "verify"}.isdisjoint(options.ops) else 3)
     forced = options.mul != "auto" or options.sqr not in ("auto", "mul")
-    fused = backend.builder((), Choices()).costs.fused_multiply_add
     unrolls, squares = (options.has(each) or options.has(f"half-{each}") for each in ("product", "square"))
     kernels = {"mul": "product", "sqr": "square"}
     half_unrolled = tuple(name for name, each in kernels.items() if options.has(f"half-{each}") > options.has(each))

@@ -188,7 +188,8 @@ def _scan(b: KernelBuilder, table: Pointer, count: int, size: int, in_flash: boo
         elif by_sign:  # start from the first entry, and take each until the index runs out
             variables = [b.argument("index"), *b.read(table, width)]
             b.advance(table, size)
-            together = gcd(count - 1, b.costs.pick_together) if in_flash else 1
+            most = b.costs.pick_together if in_flash and not b.small else 1
+            together = max(each for each in range(1, most + 1) if (count - 1) % each == 0)
             b.write(out, b.loop((count - 1) // together, variables, partial(later_entries, together))[1:])
         else:
             together = gcd(count, b.costs.scan_together) if b.costs.unroll > 1 else 1

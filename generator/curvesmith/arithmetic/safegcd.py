@@ -62,7 +62,7 @@ def divsteps(width: int) -> KernelVariant:
 def _steps(b: KernelBuilder, masks: Sequence[Value], pairs: Sequence[_Pair]) -> list[_Pair]:
     """`_step` on each pair, of which the first is (f, g), in the way that suits the CPU."""
     (_, odd, swap), is_short = masks, len(pairs[0][0]) == 1
-    if is_short and b.costs.fused_multiply_add:
+    if is_short and (b.costs.fused_multiply_add or b.costs.quick_low_product):
         factor = b.op("sub", odd, b.shift(swap, 1))
         return [_step_by_products(b, factor, swap, x, y) for x, y in pairs]
     if is_short and b.costs.conditional_negation:
@@ -75,7 +75,7 @@ def _steps(b: KernelBuilder, masks: Sequence[Value], pairs: Sequence[_Pair]) -> 
 
 
 def _step_by_products(b: KernelBuilder, factor: Value, swap: Value, x: Sequence[Value], y: Sequence[Value]) -> _Pair:
-    """As `_step`, where a product and a sum are one instruction. The factor is 1 on a swap, else -1 if g is odd."""
+    """As `_step`, where a product costs no more than a sum. The factor is 1 on a swap, else -1 if g is odd."""
     total = b.op("sub", y[0], b.multiply_low(x[0], factor))
     return [b.op("sub", x[0], b.multiply_low(total, swap))], [total]
 
@@ -116,11 +116,12 @@ def _accumulate(
     Returns the limbs above those. `offsets` are where the source and the addend start.
     """
     out, source, addend = pointers
+    combined_row = b.costs.combined_row if flip else 0  # the reduction runs too seldom to spend flash on
 
     def step(width: int, z: list[Value]) -> list[Value]:
         xs = b.read(addend, width, offsets[1]) if addend else [b.zero] * width
         ys = (y if flip is None else b.op("xor", y, flip) for y in b.read(source, width, offsets[0]))
-        if b.costs.long_rows and len(multiplier) == 1:
+        if (b.costs.long_rows or combined_row) and len(multiplier) == 1:
             *done, top = rows.row(b, xs, list(ys), multiplier[0], z[0])
             z = [top]
         else:
@@ -134,7 +135,8 @@ def _accumulate(
         return z
 
     moving = list(dict.fromkeys(pointer for pointer in pointers if pointer))
-    return b.sweep(count, moving, z, step, 1 if b.costs.unroll < 8 or b.costs.long_products else b.costs.unroll)
+    unroll = 1 if b.costs.unroll < 8 else combined_row or (1 if b.costs.long_products else b.costs.unroll)
+    return b.sweep(count, moving, z, step, unroll)
 
 
 def _entry(b: KernelBuilder, index: int, width: int) -> tuple[Number, Number, Value]:

@@ -40,7 +40,7 @@ class Plan:
     def montgomery_folds(self) -> bool:
         """Whether Montgomery's reduction stops once the result fits the limbs: a carry out of them folds cheaply."""
         fills = self.fused_multiply_add and self.reduction == "montgomery" and self.capacity < 2 * self.modulus
-        return fills and "solinas" in reductions(self.modulus, self.bits)
+        return fills and not self.compact and "solinas" in reductions(self.modulus, self.bits)
 
     @property
     def folds(self) -> bool:

@@ -97,7 +97,7 @@ def main(argv: Sequence[str] | None = None) -> None:
             parser.error(f"{name} is not the name of a kernel")
         ranked = sorted(library.compiler.variants(kernel), key=library.compiler.cost)
         for variant in ranked:
-            stored = library.compiler.stored(variant)
+            stored = library.compiler.stored(variant) or library.compiler.stored(replace(variant, key=variant.like))
             steps = arguments.steps if variant is ranked[0] else 0
             start = stored.answers if stored else {}
             best = climb(library.backend, variant, start, steps, arguments.seed, arguments.only)

@@ -101,7 +101,8 @@ class Power:
         """Whether the chain is assembly that calls the formulas' private kernels. Assembly cannot call a hook."""
         field = self.field
         suits = field.uses_thunks and field.square_operation == "sqr" and not field.bundle.options.hook
-        return suits and field.bundle.options.has("details") and self.chain is not None
+        has_loops = field.bundle.kernels.backend.repeats_calls and field.bundle.options.has("details")
+        return suits and has_loops and self.chain is not None
 
     def _call_cycles(self, operation: str) -> int:
         if self._in_assembly:

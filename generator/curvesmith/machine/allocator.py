@@ -47,6 +47,7 @@ class Allocator:
         self._heads: list[tuple[dict[int, Value], tuple[Value, ...]]] = []
         self._moved: set[Value] = set()
         self._invariants: dict[int, list[Value]] = {}
+        self._walked: dict[int, list[Pointer]] = defaultdict(list)  # the pointers that each loop advances
         self.uses = self._find_uses()
 
     # What an ISA decides.
@@ -122,6 +123,8 @@ class Allocator:
             if loops:
                 known = self._invariants[loops[-1]]
                 known += [v for v in dict.fromkeys(used) if born.get(v, -1) < loops[-1] and v not in known]
+            for head in loops if op.name == "advance" else ():
+                self._walked[head].append(op.arg[0])
             if op.name == "loop":
                 loops.append(i)
                 self._invariants[i] = []
@@ -403,6 +406,9 @@ class Allocator:
 
     def _loop(self, op: Op) -> None:
         invariants = self._invariants[self.now]
+        for pointer in self._walked[self.now]:  # a load in the loop would find another limb on each pass
+            for value in self._residents.pop(pointer, {}).values():
+                self._rescue(value)
         waiting = sorted(zip(op.dst, op.src), key=lambda pair: self.urgency(pair[1]))
         while waiting:
             variable, first = waiting.pop(0)

@@ -35,6 +35,7 @@ class Backend:
     suffix = ".S"
     unit = "cycles by the cost model"  # what a `Routine`'s `cycles` count
     product_bytes: int  # about how much code one limb product takes, for judging what can be unrolled
+    repeats_calls = False  # whether a sequence can hold loops, as an addition chain needs
     tight_products = False  # whether a product ends by folding its spare bits, and sums gain from knowing that
     has_vartime_products = False  # whether products of public operands can be faster, through `vartime_builder`
     cycles_per_byte = 16  # in a small kernel, how many cycles a byte of code has to save

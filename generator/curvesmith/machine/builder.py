@@ -36,6 +36,7 @@ class KernelBuilder:
         self.products: list[tuple[Value, Value, int]] = []  # each limb product's operands and phase, in order
         self.phases: list[str] = []  # the name that goes with each `note` operation
         self.returns = self.small = False
+        self.saves = True  # whether it keeps the registers that the platform's convention preserves
         self._constants: dict[int, Value] = {}
         self.zero = self.constant(0)
 

@@ -22,6 +22,7 @@ class KernelCosts:
     karatsuba_from: int = 1 << 10  # the fewest limbs for which a further level of Karatsuba is expected to pay
     reduces_by_digit: bool = False  # Montgomery's reduction is fastest with one digit at a time against the modulus
     long_rows: bool = False  # one row of many products is cheaper than as many rows of one
+    combined_row: int = 0  # if not 0, the limbs in one such row in the matrix updates of division steps
     row_height: int = 1  # how many limbs pass by an operand block at once. Above 1, the builder must have `tile`
     digit_limbs: int = 1  # the limbs that the multiplier takes at once, and so those of each square in `add_squares`
     square_tile: int = 0  # the most limbs that the builder's own `square` takes
@@ -38,12 +39,13 @@ class KernelCosts:
     scan_width: int = 8  # how many limbs of an entry are gathered at once
     scan_together: int = 1  # how many entries one pass of the loop reads, if that divides their number
     scan_by_sign_up_to: int = 0  # the most entries for which `keep_if_negative` is used in place of masks
-    pick_together: int = 1  # as `scan_together`, for a comb's later entries under `keep_if_negative`
+    pick_together: int = 1  # the most of a comb's later entries that one pass reads, under `keep_if_negative`
     scan_unrolled_up_to: int = 0  # the most entries that are read without a loop, twice as many limbs at once
 
     # The kind of CPU.
     counts_carries: bool = False  # there is no flag, so a sum of many terms is best added a column at a time
     fused_multiply_add: bool = False  # `multiply_add` is one instruction that needs no flag, and the best way to add
+    quick_low_product: bool = False  # `multiply_low` costs no more than an addition
     conditional_move: bool = False  # `choose_limb` beats a masked addition; the builder must have `subtract_if_fits`
     conditional_negation: bool = False  # `negate_limb_if` is one instruction, under the flag that `choose_limb` reads
     fused_operands: bool = False  # a shifted or multiplied operand, or a limb shifted in, comes with the instruction

@@ -130,6 +130,10 @@ class Compilation:
     def lines(self) -> list[str]:
         return self.printer().lines(self.code)
 
+    def to_save(self, preserved: Iterable[int]) -> list[int]:
+        """Of the registers that the platform's convention preserves, those that the kernel has to save."""
+        return self.written(preserved) if self.kernel.saves else []
+
     def written(self, registers: Iterable[int]) -> list[int]:
         """Those of the registers that the code writes."""
         outputs = {operand for ins in self.code for operand in ins.dst}

@@ -52,6 +52,12 @@ def privately(variant: KernelVariant, convention: Convention) -> KernelVariant:
     )
 
 
+def without_saves(kernel: KernelBuilder) -> None:
+    """For a back end that passes no element in registers: a private kernel differs only in saving none."""
+    if kernel.ops and kernel.ops[-1].name == "result":
+        kernel.ops, kernel.saves = kernel.ops[1:-1], False
+
+
 def _write(variant: KernelVariant, convention: Convention, b: KernelBuilder) -> None:
     variant.write(b)
     cells: dict[str, dict[int, Value]] = {"a": {}, "r": {}}

@@ -43,7 +43,6 @@ def small_part(part: Part) -> Tuning:
         comb_table=Allowance(size=min(6144, flash // 16)),
         odd_table=Allowance(size=min(2048, flash // 32)),
         comb_gain=1.04,
-        fused_double_add=False,
         unrolled_hash=False,
         small_libraries=True,
         fp2_products=False,

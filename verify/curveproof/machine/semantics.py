@@ -53,7 +53,8 @@ class Semantics:
 class Caller(Semantics):
     """The registers of a function that calls kernels, whose contracts stand in for their code."""
 
-    plain_return: ClassVar[tuple[str, tuple[str, ...]]]  # the instruction that only returns, and its operands
+    # The instruction that only returns, and its operands. Without one, no kernel may be inlined.
+    plain_return: ClassVar[tuple[str, tuple[str, ...]] | None] = None
 
     def step(self, mnemonic: str, operands: Sequence[str], call: Callable[[str], None]) -> None:
         """Run one instruction; if it is a call, by handing `call` its symbol."""
@@ -65,7 +66,7 @@ class Caller(Semantics):
 
     def element_in_registers(self, limbs: int) -> list[object]:
         """The limbs in the registers that carry an element to a kernel."""
-        raise NotImplementedError
+        raise Refusal("this ISA passes no element in registers")
 
     def resume(self, result: Sequence[object]) -> None:
         """After a call: every register and flag is unknown, but for these limbs of a result in registers."""

@@ -8,13 +8,20 @@ from collections.abc import Sequence
 from curvesmith.machine.instruction import FAR, MARKERS, Indexed, Instruction
 from curvesmith.machine.loops import total_cost
 from curvesmith.machine.printing import Printer, aligned
-from curvesmith.targets.thumb.code import ONES, PC, SP, register_list, register_name
+from curvesmith.targets.thumb.code import LR, ONES, PC, SP, register_list, register_name
 
-CALL = 3  # cycles of BL
+CALL = 3  # cycles of BL, which count in the callee's
 _LISTS = ("ldm", "stm", "push", "pop")
 _TIED = ("adcs", "sbcs", "ands", "orrs", "eors", "add")  # their first source is their destination, and is not written
-_CYCLES = {"ldr": 2, "str": 2, "bx": 2, "end": 2, "msr": 3, "LOAD_WORD": 4, "LOAD_ADDRESS": 5, "JUMP": 6}
-_BYTES = {"msr": 4, ".inst.w": 4, "LOAD_WORD": 10, "LOAD_ADDRESS": 12, "JUMP": 12}  # a macro's padding included
+_CYCLES = {"bl": 0, "ldr": 2, "str": 2, "bx": 2, "end": 2, "msr": 3, "LOAD_WORD": 4, "LOAD_ADDRESS": 5, "JUMP": 6}
+_BYTES = {
+    "bl": 4,
+    "msr": 4,
+    ".inst.w": 4,
+    "LOAD_WORD": 10,
+    "LOAD_ADDRESS": 12,
+    "JUMP": 12,
+}  # a macro's padding included
 _LONGEST_STACK_STEP = 508
 
 
@@ -40,6 +47,15 @@ def step(register: int, amount: int) -> list[Instruction]:
     most, name = _LONGEST_STACK_STEP if register == SP else 255, "add" if amount > 0 else "sub"
     parts = [min(most, abs(amount) - done) for done in range(0, abs(amount), most)]
     return [Instruction(name if register == SP else f"{name}s", (register,), modifier=part) for part in parts]
+
+
+def saving(code: Sequence[Instruction], low: Sequence[int], high: Sequence[int]) -> list[Instruction]:
+    """A function that saves these registers and lr. PUSH and POP reach r8 to r11 only through the low ones."""
+    down = [Instruction("mov", (via,), (register,)) for via, register in zip(low, high)]
+    up = [Instruction("mov", (register,), (via,)) for via, register in zip(low, high)]
+    if passing := tuple(low[: len(high)]):
+        code = [*down, Instruction("push", src=passing), *code, Instruction("pop", passing), *up]
+    return [Instruction("push", src=(*low, LR)), *code, Instruction("pop", (*low, PC))]
 
 
 def _listed(ins: Instruction) -> tuple[int, ...]:

@@ -13,7 +13,7 @@ from curvesmith.options import Options
 from curvesmith.targets.armv6m import code as thumb
 from curvesmith.targets.armv6m.lowering import lower, park, step_through
 from curvesmith.targets.armv6m.select import Armv6mAllocator
-from curvesmith.targets.thumb.code import LR, PC, SP
+from curvesmith.targets.thumb.code import LR, SP
 
 _FURTHEST = 1020  # bytes from SP
 _LONGEST_LOOP = 2040  # bytes that B can go back over
@@ -65,16 +65,10 @@ class Armv6mCompilation(Compilation):
         self.code = [*thumb.step(SP, -self.frame_bytes), *self.code, *thumb.step(SP, self.frame_bytes)]
 
     def save_registers(self) -> None:
-        """PUSH and POP do not reach r8 to r11, which pass through low registers that have been saved."""
-        high = self.written(range(8, 12))
-        low = sorted({*self.written(range(4, 8)), *range(4, 4 + len(high))})
-        if high:
-            down = [Instruction("mov", (via,), (register,)) for via, register in zip(low, high)]
-            up = [Instruction("mov", (register,), (via,)) for via, register in zip(low, high)]
-            passing = tuple(low[: len(high)])
-            self.code = [*down, Instruction("push", src=passing), *self.code, Instruction("pop", passing), *up]
+        high = self.to_save(range(8, 12))
+        low = sorted({*self.to_save(range(4, 8)), *range(4, 4 + len(high))})
         if low or self.written([LR]):
-            self.code = [Instruction("push", src=(*low, LR)), *self.code, Instruction("pop", (*low, PC))]
+            self.code = thumb.saving(self.code, low, high)
             self.stack = 4 * (len(low) + len(high) + 1)
         else:
             self.code.append(Instruction("bx", src=(LR,)))

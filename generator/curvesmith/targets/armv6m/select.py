@@ -40,6 +40,9 @@ class Armv6mBuilder(NarrowBuilder, ThumbBuilder):
         group=4,
         short_group=4,
         scan_width=4,
+        scan_together=2,
+        combined_row=3,
+        quick_low_product=True,
     )
     keeps_halves = False
 

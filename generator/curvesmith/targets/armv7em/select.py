@@ -20,7 +20,7 @@ class ArmBuilder(Thumb2Builder):
         unroll=16,
         select_widths=(2, 3),
         scan_by_sign_up_to=128,
-        pick_together=5,
+        pick_together=7,
         fused_multiply_add=True,
     )
     exact_rows = True

@@ -8,7 +8,7 @@ from curvesmith.machine.costs import KernelCosts
 from curvesmith.machine.ir import Value
 from curvesmith.targets.thumb.select import Thumb2Builder
 
-_COSTS = KernelCosts(short_group=9, scan_width=8)
+_COSTS = KernelCosts(short_group=9, scan_width=8, quick_low_product=True)
 
 
 class Armv7mBuilder(NarrowBuilder, Thumb2Builder):

@@ -8,12 +8,17 @@ from curvesmith.machine.backend import Backend, Routine
 from curvesmith.machine.builder import KernelBuilder
 from curvesmith.machine.choices import Choices
 from curvesmith.machine.ir import Parameter, Pointer
+from curvesmith.machine.private import Call, without_saves
+from curvesmith.machine.sequence import MOST_ELEMENT_BYTES
 from curvesmith.targets.avr import wiping
 from curvesmith.targets.avr.code import X, Y, Z
 from curvesmith.targets.avr.passes import Allocations, AvrCompilation, BaseAssignment
 from curvesmith.targets.avr.rounds import AvrWordWriter
 from curvesmith.targets.avr.select import AvrBuilder
+from curvesmith.targets.avr.sequence import AvrSequence
+from curvespec.kernels import Convention
 
+_MOST_WITHOUT_CALL = 8192  # bytes of flash
 _SHORT = 800  # operations; a longer kernel always spills
 _LONG_PASS = 200  # and a loop of this many may
 
@@ -34,6 +39,17 @@ class AvrBackend(Backend):
 
     def square_by(self, multiply: str) -> Routine:
         return Routine(["    movw  r20, r22", f"    rjmp  {multiply}"], 3, 4, 0)
+
+    def convention(self, limbs: int, looped: bool) -> Convention:
+        """A sequence needs CALL, which the smallest parts lack."""
+        suits = self.options.has("assembly") and limbs <= MOST_ELEMENT_BYTES
+        return Convention.NO_SAVES if suits and (self.target.flash or 0) > _MOST_WITHOUT_CALL else Convention.PLATFORM
+
+    def sequence(self, parameters: Sequence[str], calls: Sequence[Call], limbs: int, convention: Convention) -> Routine:
+        return AvrSequence(parameters, calls, limbs, self.target).routine()
+
+    def rewrite(self, kernel: KernelBuilder) -> None:
+        without_saves(kernel)
 
     def attempts(self, kernel: KernelBuilder) -> Iterator[AvrCompilation]:
         """One for each way to give the pointers base registers."""

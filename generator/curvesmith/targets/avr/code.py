@@ -43,7 +43,7 @@ def add_constant(pair: int, amount: int) -> list[Instruction]:
     """Move a pointer pair; this destroys the carry."""
     if not amount:
         return []
-    if abs(amount) < 64:
+    if abs(amount) < 64 and pair >= 24:
         return [Instruction("adiw" if amount > 0 else "sbiw", (pair, pair + 1), (Immediate(abs(amount)),))]
     low, high = Immediate(-amount & 255), Immediate(-amount >> 8 & 255)
     return [instruction("subi", pair, low), instruction("sbci", pair + 1, high)]
@@ -69,7 +69,7 @@ def return_address_bytes(target: Target) -> int:
 
 def size(code: Sequence[Instruction]) -> int:
     """In bytes."""
-    return sum(4 if ins.encoding == FAR else 2 for ins in code if ins.name not in MARKERS)
+    return sum(4 if ins.encoding == FAR or ins.name == "call" else 2 for ins in code if ins.name not in MARKERS)
 
 
 class AvrPrinter(Printer):

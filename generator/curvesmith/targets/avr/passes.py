@@ -101,12 +101,11 @@ class AvrCompilation(Compilation):
 
     def save_registers(self) -> None:
         """The caller also expects r1 and RAMPZ to be zero."""
-        written = self.written((1, *SAVED))
-        saved = [register for register in written if register != 1]
+        written, saved = self.written([1]), self.to_save(SAVED)
         pushed = len(saved) + any(ins.name == "push" for ins in self.code)  # addressing may push one register
         self.stack = avr.return_address_bytes(self.options.target) + pushed + self.frame_bytes
         self.code = [*map(avr.push, saved), *self.code, *map(avr.pop, reversed(saved))]
-        if 1 in written:
+        if written:
             self.code.append(Instruction("clr", (1,)))
         if self._far:
             self.code.append(avr.instruction("out", RAMPZ, 1))

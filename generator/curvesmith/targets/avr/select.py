@@ -38,6 +38,7 @@ class AvrBuilder(KernelBuilder):
         group=16,
         short_group=4,
         unroll=2,
+        scan_width=16,
     )
     address_limbs = 2
 

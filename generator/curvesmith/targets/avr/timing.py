@@ -8,7 +8,7 @@ from curvesmith.target import Target
 from curvesmith.targets.avr.code import return_address_bytes
 
 _CYCLES = {
-    **dict.fromkeys(MARKERS, 0),
+    **dict.fromkeys((*MARKERS, "call"), 0),  # a call counts in its callee's cycles
     **dict.fromkeys(("mul", "ld", "ldd", "st", "std", "push", "pop", "adiw", "sbiw", "rjmp", "end"), 2),
     **dict.fromkeys(("lpm", "elpm"), 3),
 }

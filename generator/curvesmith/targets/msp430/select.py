@@ -38,7 +38,9 @@ class Msp430Builder(KernelBuilder):
         reduction_loop_blocks=(2, 4, 1),
         bands=(8, 4, 5, 6),
         karatsuba_from=14,
+        combined_row=2,
         scan_width=4,
+        scan_together=8,
         scan_unrolled_up_to=8,
         memory_operands=True,
     )
@@ -98,6 +100,12 @@ class Msp430Builder(KernelBuilder):
         for _ in range(abs(left) % 8):
             x = self.op("add", x, x) if left > 0 else self.op("lsr", x)
         return x
+
+    def spread(self, x: Value, left: int, below: Value) -> Sequence[Value]:
+        limbs = [x, self.zero]
+        for _ in range(left):
+            limbs = self.chain("add", limbs, limbs)
+        return limbs[0] if below is self.zero else self.op("or", limbs[0], below), limbs[1]
 
     def halve(self, limbs: Sequence[Value]) -> list[Value]:
         out, carry = [], None

@@ -8,10 +8,14 @@ from curvesmith.machine.carries import without_unused
 from curvesmith.machine.choices import Choices
 from curvesmith.machine.instruction import Indexed, Instruction
 from curvesmith.machine.ir import Parameter
+from curvesmith.machine.private import Call, without_saves
+from curvesmith.machine.sequence import MOST_ELEMENT_BYTES
 from curvesmith.targets.rv32 import code as rv
 from curvesmith.targets.rv32.code import ARGUMENTS, SAVED, SP, TEMPORARIES, ZERO
 from curvesmith.targets.rv32.passes import Rv32Compilation
 from curvesmith.targets.rv32.select import Rv32Builder
+from curvesmith.targets.rv32.sequence import Rv32Sequence
+from curvespec.kernels import Convention
 
 _PURE = ("add", "sub", "less", "and", "or", "xor", "mullo", "mulhi", "shl", "shr", "sar")
 _SHORT = 200  # operations; a longer kernel is given every register, unless the search finds better
@@ -32,13 +36,21 @@ class Rv32Backend(Backend):
     def square_by(self, multiply: str) -> Routine:
         return Routine(["    mv    a2, a1", f"    j     {multiply}"], 3, 6, 0)
 
+    def convention(self, limbs: int, looped: bool) -> Convention:
+        suits = self.options.has("assembly") and 4 * limbs <= MOST_ELEMENT_BYTES
+        return Convention.NO_SAVES if suits else Convention.PLATFORM
+
+    def sequence(self, parameters: Sequence[str], calls: Sequence[Call], limbs: int, convention: Convention) -> Routine:
+        return Rv32Sequence(parameters, calls, 4 * limbs, "without-c" not in self.target.features).routine()
+
     def rewrite(self, kernel: KernelBuilder) -> None:
+        without_saves(kernel)
         kernel.ops = without_unused(kernel.ops, kernel.names.tags, _PURE)
 
     def attempts(self, kernel: KernelBuilder) -> Iterator[Rv32Compilation]:
-        """Each of the registers s0 to s11 costs a store and a load."""
+        """Each of the registers s0 to s11 costs a store and a load, unless the kernel is private."""
         counts = (0, 2, 4, 12) if len(kernel.ops) < _SHORT else [kernel.choose("saved", (12, 10, 8, 6, 4, 2, 0))]
-        for count in counts:
+        for count in counts if kernel.saves else [len(SAVED)]:
             yield Rv32Compilation(kernel, self.options, (*ARGUMENTS, *TEMPORARIES, *SAVED[:count]))
 
     def _wipe_stack(self, size: int) -> Routine:

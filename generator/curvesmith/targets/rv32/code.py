@@ -7,19 +7,20 @@ from curvesmith.machine.instruction import FAR, MARKERS, Effects, Indexed, Instr
 from curvesmith.machine.loops import repetitions
 from curvesmith.machine.printing import Printer, aligned
 
-ZERO, SP = 0, 2
+ZERO, RA, SP = 0, 1, 2
+STACK_ALIGNMENT = 16
 ARGUMENTS = tuple(range(10, 18))
 TEMPORARIES = (5, 6, 7, 28, 29, 30, 31)
 SAVED = (8, 9, *range(18, 28))
 NEAR = range(8, 16)  # the registers that every compressed instruction can name
 EFFECTS = Effects(updates={"loop", "end", "hold"})
-CALL = 2  # cycles of JAL
-_NAMES = {ZERO: "zero", SP: "sp"} | {
+CALL = 2  # cycles of JAL, which count in the callee's
+_NAMES = {ZERO: "zero", RA: "ra", SP: "sp"} | {
     register: f"{letter}{index}"
     for letter, registers in (("a", ARGUMENTS), ("t", TEMPORARIES), ("s", SAVED))
     for index, register in enumerate(registers)
 }
-_CYCLES = {**dict.fromkeys(MARKERS, 0), "lla": 2, "j": 2, "ret": 2}
+_CYCLES = {**dict.fromkeys(MARKERS, 0), "jal": 0, "lla": 2, "j": 2, "ret": 2}
 _MISPREDICTIONS = 2  # of a loop's branch: the first time, and the last
 
 
@@ -47,6 +48,10 @@ def step(target: int, source: int, amount: int) -> list[Instruction]:
         out.append(Instruction("addi", (target,), (source,), modifier=part))
         source, amount = target, amount - part
     return out
+
+
+def aligned_frame(size: int) -> int:
+    return size + -size % STACK_ALIGNMENT
 
 
 def waits(load: Instruction, ins: Instruction) -> bool:

@@ -17,7 +17,6 @@ _NAMES = {"move": "mv", "load": "lw", "store": "sw", "less": "sltu", "mullo": "m
 _WITH_NUMBER = {"add": "addi", "sub": "addi", "and": "andi", "or": "ori", "xor": "xori", "less": "sltiu"}
 _SHIFTS = {"shl": "slli", "shr": "srli", "sar": "srai"}
 _REACH = 6  # instructions that are looked at to fill the cycle after a load
-_ALIGNMENT = 16
 
 
 class Rv32Compilation(Compilation):
@@ -49,10 +48,10 @@ class Rv32Compilation(Compilation):
 
     def reserve_frame(self) -> None:
         """The saved registers lie above the rest. If both fit one step of SP, `save_registers` makes that step."""
-        self._saved = self.written(SAVED)
-        self.stack = _rounded(self.frame_bytes + 4 * len(self._saved))
-        self._first_step = self.stack if self.stack < 2048 else _rounded(4 * len(self._saved))
-        rest = self.stack - self._first_step + (0 if self.stack < 2048 else _ALIGNMENT)
+        self._saved = self.to_save(SAVED)
+        self.stack = rv.aligned_frame(self.frame_bytes + 4 * len(self._saved))
+        self._first_step = self.stack if self.stack < 2048 else rv.aligned_frame(4 * len(self._saved))
+        rest = self.stack - self._first_step + (0 if self.stack < 2048 else rv.STACK_ALIGNMENT)
         self.stack = self._first_step + rest
         self.code = [*rv.step(SP, SP, -rest), *self.code, *rv.step(SP, SP, rest)]
 
@@ -71,10 +70,6 @@ class Rv32Compilation(Compilation):
 
     def printer(self) -> rv.Rv32Printer:
         return rv.Rv32Printer(self.kernel.names.tags)
-
-
-def _rounded(size: int) -> int:
-    return size + -size % _ALIGNMENT
 
 
 def _lower(ins: Instruction) -> list[Instruction]:

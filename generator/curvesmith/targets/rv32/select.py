@@ -25,6 +25,7 @@ class Rv32Builder(KernelBuilder):
         group=17,
         short_group=17,
         counts_carries=True,
+        quick_low_product=True,
     )
     exact_rows = True
 

@@ -22,6 +22,7 @@ _SHORT = 90  # operations; a longer kernel gains from every register
 class Thumb2Backend(Backend):
     flags: str  # the name under which MSR writes them all
     slow: timing.Slow
+    repeats_calls = True
 
     @property
     def wipes(self) -> Mapping[str, Callable[..., Routine]]:

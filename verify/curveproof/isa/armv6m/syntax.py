@@ -2,7 +2,7 @@
 
 from curveproof.isa.thumb.syntax import LOW, SP, R, ThumbSyntax, rising
 from curveproof.machine.lexer import Lines
-from curveproof.machine.syntax import LABEL, OperandKind, between, forms
+from curveproof.machine.syntax import FUNCTION, LABEL, OperandKind, between, forms
 
 # No label of a kernel has five digits. The word lies four bytes before the ADD, which reads PC as its own address + 4.
 MACROS = (
@@ -46,6 +46,7 @@ class Armv6mSyntax(ThumbSyntax):
         ("msr", [(OperandKind("APSR_nzcvq", "APSR_nzcvq"), LOW)]),
         (".inst.w", [(OperandKind("the word of vpop {s0-s15}", "0xecbd0a10"),)]),
         ("b beq bne", [(LABEL,)]),
+        ("bl", [(FUNCTION,)]),
         ("bx", [(R,)]),
         ("LOAD_WORD", [(_OPENED, OperandKind("N) of 32 bits", r"<number>\)", range(1 << 32)))]),
         ("LOAD_ADDRESS", [(_OPENED, OperandKind("TABLE)", r"<table>\)"))]),

@@ -4,9 +4,11 @@ Features: "elpm" is flash above 64 KB; on an "xmega", writing SPL holds off inte
 An "avrxt" part has the newer core, which differs from an XMEGA's only in its cycles.
 """
 
+from curveproof.isa.avr.private import AvrCaller, NoSavesSemantics
 from curveproof.isa.avr.semantics import AvrSemantics
 from curveproof.isa.avr.syntax import AvrSyntax
 from curveproof.machine.isa import Isa
+from curvespec.kernels import Convention
 
 _PARTS = (
     ("any", r"avr"),
@@ -19,4 +21,12 @@ _PARTS = (
     ("xmega avrxt elpm", r"avr128d[ab]\d\d"),
 )
 
-ISA = Isa(limb_bits=(8,), parts=_PARTS, semantics=AvrSemantics, syntax=AvrSyntax, byte_tables=True)
+ISA = Isa(
+    limb_bits=(8,),
+    parts=_PARTS,
+    semantics=AvrSemantics,
+    syntax=AvrSyntax,
+    private={Convention.NO_SAVES: NoSavesSemantics},
+    caller=AvrCaller,
+    byte_tables=True,
+)

@@ -55,6 +55,7 @@ class AvrSemantics(ScratchSemantics):
     """Of the flags only C, Z and T are kept, since no known instruction reads the others."""
 
     assumptions = ("each instruction takes the cycles that the AVR manual gives, whatever its data",)
+    saved: Sequence[int] = SAVED
 
     def __init__(self, bundle: Bundle, graph: Graph, memory: Memory, defined: Sequence[str] = ()) -> None:
         super().__init__(bundle, graph, memory, defined)
@@ -79,7 +80,7 @@ class AvrSemantics(ScratchSemantics):
         return self.registers[_register(operand)]
 
     def leave(self) -> object:
-        changed = [f"r{i}" for i in SAVED if self.registers[i] is not self._entry[i]]
+        changed = [f"r{i}" for i in self.saved if self.registers[i] is not self._entry[i]]
         if changed:
             raise Refusal(f"{', '.join(changed)} must be preserved")
         if self.registers[1] != 0 or self.rampz not in (None, 0):

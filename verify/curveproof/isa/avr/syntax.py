@@ -37,7 +37,7 @@ class AvrSyntax(Syntax):
         ("in", [(_ANY, _SIX_BITS)]),
         ("out", [(_SIX_BITS, _ANY)]),
         ("rjmp breq brne brcs brcc", [(LABEL,)]),
-        ("rjmp", [(FUNCTION,)]),
+        ("rjmp call", [(FUNCTION,)]),
         ("ret cli nop sec clc clt", [()]),
     )
     hash_instructions = forms(("bst bld", [(_ANY, between(0, 7))]))

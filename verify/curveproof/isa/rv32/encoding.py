@@ -38,8 +38,8 @@ class Rv32Encoding(Encoding):
         match mnemonic, *operands:
             case ("ret",):
                 found = Rv32Instruction("jalr", ZERO, RA)
-            case "j", target:
-                found = Rv32Instruction("jal", number=locate(target))
+            case "j" | "jal", target:
+                found = Rv32Instruction("jal", RA if mnemonic == "jal" else ZERO, number=locate(target))
             case "beqz" | "bnez", _, target:
                 found = Rv32Instruction(mnemonic[:3], first=registers[0], number=locate(target))
             case "lla", _, table:

@@ -20,13 +20,15 @@ _Results = Sequence[object]
 
 
 class Rv32Semantics(ScratchSemantics):
-    """There are no flags. No known instruction writes ra, so `ret` goes back to the caller."""
+    """There are no flags. No instruction of a kernel writes ra, so `ret` goes back to the caller."""
 
     assumptions = ("the core runs MUL and MULHU in a time that does not depend on their data",)
+    names: Sequence[str] = REGISTERS
+    saved: Sequence[str] = SAVED
 
     def __init__(self, bundle: Bundle, graph: Graph, memory: Memory, defined: Sequence[str] = ()) -> None:
         super().__init__(bundle, graph, memory, defined)
-        self.registers: dict[str, object] = {name: graph.limb() for name in REGISTERS}
+        self.registers: dict[str, object] = {name: graph.limb() for name in self.names}
         self._entry = dict(self.registers)
 
     def enter(self, arguments: Sequence[object]) -> None:
@@ -40,7 +42,7 @@ class Rv32Semantics(ScratchSemantics):
         return self.registers[operand]
 
     def leave(self) -> object:
-        if changed := [name for name in SAVED if self.registers[name] is not self._entry[name]]:
+        if changed := [name for name in self.saved if self.registers[name] is not self._entry[name]]:
             raise Refusal(f"{', '.join(changed)} must be preserved")
         if self.memory.floor:
             raise Refusal("the stack pointer is not restored")

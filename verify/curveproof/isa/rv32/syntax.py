@@ -3,7 +3,7 @@
 from curveproof.machine.lexer import Lines
 from curveproof.machine.syntax import FUNCTION, LABEL, OperandKind, Syntax, between, forms
 
-_NAME = "(?:a[0-7]|t[0-6]|s[0-9]|s1[01])"  # ra, gp and tp are left alone
+_NAME = "(?:a[0-7]|t[0-6]|s[0-9]|s1[01])"  # gp and tp are left alone, and ra is only saved and restored
 _R, _SP = OperandKind("a register", _NAME), OperandKind("sp", "sp")
 _SOURCE = OperandKind("a register or zero", f"{_NAME}|zero")
 _SMALL = between(-2048, 2047)
@@ -22,6 +22,8 @@ class Rv32Syntax(Syntax):
         ("lla", [(_R, OperandKind("a table", "<table>"))]),
         ("lw", [(_R, _PLACE)]),
         ("sw", [(_SOURCE, _PLACE)]),
+        ("lw sw", [(OperandKind("ra", "ra"), _PLACE)]),
+        ("jal", [(FUNCTION,)]),
         ("beqz bnez", [(_R, LABEL)]),
         ("j", [(LABEL,), (FUNCTION,)]),
         ("ret", [()]),

@@ -1,6 +1,6 @@
-"""Thumb-2 inside a formula: kernels under the private conventions, and the sequences of calls that use them.
+"""Thumb inside a formula: kernels under the private conventions, and the sequences of calls that use them.
 
-No rule here differs between cores, so every Thumb-2 instruction set uses these classes as they are.
+No rule here differs between cores, so every Thumb instruction set uses these classes as they are.
 """
 
 from collections.abc import Callable, Sequence
