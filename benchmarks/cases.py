@@ -1,10 +1,11 @@
 """What is measured: the headline rows, and the comparisons of coordinates and of double multiplications."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+from curvesmith.cli.comparison.peers import Peer, peers
 
 FOLDER = Path(__file__).resolve().parent
 
@@ -41,28 +42,13 @@ class Case:
 
 @dataclass(frozen=True)
 class Headline(Case):
-    """`evidence` for the peer's cycles is published or simulated. A raced peer has none: it is timed beside us.
+    """A case that has a peer."""
 
-    `aws_lc` is that library's time over the raced peer's, from an earlier run. `unlike` says why the peer's figure
-    is not for the same core and curve as ours, if it is not.
-    """
-
-    peer: int | None
-    evidence: str
-    source: str
-    aws_lc: float | None
-    remark: str
-    unlike: str
+    peer: Peer
 
 
 def headlines() -> list[Headline]:
-    with (FOLDER / "headlines.tsv").open(encoding="utf-8", newline="") as file:
-        _, *rows = csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-    cells = [["" if cell == "-" else cell for cell in row] for row in rows]
-    return [
-        Headline(id, options, function, int(peer) if peer else None, kind, source, float(aws) if aws else None, *notes)
-        for id, options, function, peer, kind, source, aws, *notes in cells
-    ]
+    return [Headline(peer.id, peer.options, peer.function, peer) for peer in peers()]
 
 
 def comparisons() -> list[Case]:

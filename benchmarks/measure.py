@@ -39,7 +39,7 @@ def _figure(case: Case, bundle: Bundle, bench: Bench, row: Figures) -> Figure:
     if case.simulated:
         figure["cycles"] = row.cycles
     elif isinstance(case, Headline):
-        peer = "libsodium" if case.source == "libsodium" else "libcrypto"
+        peer = "libsodium" if case.peer.source == "libsodium" else "libcrypto"
         race = next((each for each in bench.peers if (each.function, each.peer) == (row.function, peer)), None)
         if race is None:
             raise RunFailure(" ".join([f"{row.function} was not raced against {peer}.", *bench.notes]))

@@ -48,17 +48,17 @@ class Row:
     @property
     def rival(self) -> tuple[str, float]:
         """The fastest peer that is known for this row, and our time over that peer's."""
-        if self.case.aws_lc and self.case.aws_lc < 1:
-            return "AWS-LC, from one earlier run", self.ratio / self.case.aws_lc
-        return f"{self.case.source}, *{self.case.evidence}*", self.ratio
+        if self.case.peer.aws_lc and self.case.peer.aws_lc < 1:
+            return "AWS-LC, from one earlier run", self.ratio / self.case.peer.aws_lc
+        return f"{self.case.peer.source}, *{self.case.peer.evidence}*", self.ratio
 
     @property
     def standing(self) -> str:
         """Against the fastest peer. Only a row with the same core and curve on both sides has one."""
         _, ratio = self.rival
-        if self.case.unlike:
+        if self.case.peer.unlike:
             return "not counted"
-        if ratio == 1 or (self.case.evidence != "simulated" and abs(ratio - 1) < TIE):
+        if ratio == 1 or (self.case.peer.evidence != "simulated" and abs(ratio - 1) < TIE):
             return "tie"
         return "ahead" if ratio < 1 else "behind"
 
@@ -81,7 +81,9 @@ def texts() -> dict[str, str]:
     figures, rows = store.load(store.FIGURES), {}
     for case in cases.headlines():
         figure = figures[case.id]
-        ours, theirs = (figure["cycles"], case.peer or 0) if case.simulated else (figure["nanoseconds"], figure["peer"])
+        ours, theirs = (
+            (figure["cycles"], case.peer.cycles or 0) if case.simulated else (figure["nanoseconds"], figure["peer"])
+        )
         rows[case.id] = Row(case, ours, theirs, figure["stack"], figure["flash"])
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER),

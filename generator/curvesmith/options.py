@@ -26,7 +26,7 @@ STRATEGIES = {
     "reduce": ("auto", "pseudo-mersenne", "solinas", "rsr", "montgomery", "barrett"),
     "inverse": ("auto", "fermat", "safegcd"),
     "scalar-mul": ("auto", "ladder", "window", "glv"),
-    "double-mul": ("auto", "wnaf", "jsf", "jsf5", *FIXED_WIDTHS, "glv"),
+    "double-mul": ("auto", "wnaf", "jsf", "jsf5", *FIXED_WIDTHS, "glv", "full"),
     "coords": ("auto", "affine", "jacobian", "projective", "inverted", "extended"),
 }
 CHOICES = {"opt": ("speed", "size", "fit"), **STRATEGIES, "layout": LAYOUTS}

@@ -1,10 +1,12 @@
 """`gen compare`."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from curvesmith.bundle import write
 from curvesmith.bundle.folder import check_writable
+from curvesmith.cli.comparison.tradeoff import measure_tradeoff, peers_for
 from curvesmith.cli.comparison.trials import Outcome, by_option, plan_trials, run_trial, time_unit
 from curvesmith.cli.console import describe_prime, print_json, print_table
 from curvesmith.cli.job import resolve
@@ -39,7 +41,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.html:
         from curvesmith.cli.comparison.page import render_page
 
-        write.replace_file(arguments.html, render_page(title, outcomes))
+        points = measure_tradeoff(spec, options, arguments.jobs)
+        write.replace_file(arguments.html, render_page(title, outcomes, points, partial(peers_for, spec, options)))
         if not arguments.json:
             print(f"\nwrote {arguments.html}")
     return 0

@@ -47,13 +47,11 @@ class Group(Routines):
         return self.fields.formulas.best(self.curve.model, operation, ["element"], ["element"] * _OUTPUTS[operation])
 
     def need(self, name: str, variant: str | int = "") -> str:
-        """Where a routine's extra check is needless, or public operands gain nothing, it gives the plain routine."""
+        """Where the curve makes a routine's extra check needless, it gives the simpler routine."""
         if name == "private_load" and self.curve.signature != "sm2":
             name = "scalar_load"
         elif name == "key_load" and self.curve.cofactor == 1:
             name = "point_load"
-        elif name == "odd_multiples_vartime" and not self.law.double().on_public_points.vartime:
-            name = "odd_multiples"
         return super().need(name, variant)
 
     def finish(self) -> None:
@@ -102,7 +100,7 @@ class Group(Routines):
         """The symbol of a function (table, r) that stores so many odd multiples of r, and destroys r."""
         if count == 1:
             return self.to_addend()
-        vartime = public and self.coordinates.chord and self.law.field("inv_vartime") != self.law.field("inv")
+        vartime = public and self.coordinates.chord and self.law.double().on_public_points.vartime
         return self.need("odd_multiples_vartime" if vartime else "odd_multiples", count)
 
     def endomorphism(self, name: str) -> str:

@@ -10,7 +10,7 @@ from curvesmith.curve.law import Law
 from curvesmith.curve.shapes import Comb, Window
 from curvesmith.curve.wnaf import Halved, Interleaved, ScalarTerm
 from curvesmith.errors import UsageError
-from curvesmith.options import Options, Upgrade
+from curvesmith.options import FIXED_WIDTHS, Options, Upgrade
 from curvesmith.source.builder import BundleBuilder
 from curvespec.kernels import KernelId
 
@@ -57,12 +57,13 @@ class Planner:
         self.budget = budget_for(builder.options, law.field.size)
         self.glv = Glv(builder, law)
         self.glv2 = Glv2.of(law)
-        self._verifies_eddsa = law.model == "edwards" and "verify" in builder.options.ops
+        verifies_eddsa = law.model == "edwards" and "verify" in builder.options.ops
+        self.shortens_scalars = verifies_eddsa and builder.options.double_mul != "full"
 
     @property
     def stored_bases(self) -> int:
         """With scalars of half the length, the odd multiples of 2^half_bits G are stored as well as those of G."""
-        return 2 if self._verifies_eddsa or isinstance(self.double_mul, Halved) else 1
+        return 2 if self.shortens_scalars or isinstance(self.double_mul, Halved) else 1
 
     @property
     def half_bits(self) -> int:
@@ -135,7 +136,7 @@ class Planner:
             if not self.glv2:
                 raise UsageError(f"--double-mul glv needs {NEEDS}", "use --double-mul wnaf or auto")
             return self._halved()
-        if asked not in ("auto", "wnaf"):
+        if asked in FIXED_WIDTHS:
             width = int(asked.removeprefix("wnaf"))
             if 1 << width - 1 >= self.order:
                 raise UsageError(f"{asked} is too wide for a group of order {self.order}", "use --double-mul wnaf")
@@ -152,7 +153,7 @@ class Planner:
         """The widths for two points on the stack, two in flash, and scalars of `half_bits` bits."""
         chosen = self.double_mul
         assert isinstance(chosen, Interleaved)
-        is_settled = isinstance(chosen, Halved) or self.options.double_mul not in ("auto", "wnaf")
+        is_settled = isinstance(chosen, Halved) or self.options.double_mul in FIXED_WIDTHS
         return chosen if is_settled else self._interleaved(2)
 
     def terms(self, points: int) -> list[ScalarTerm]:
@@ -231,7 +232,7 @@ class Planner:
         return min(max(1, room).bit_length() + 1, self.bits)
 
     def _interleaved(self, tables: int) -> Interleaved:
-        base_width = self._base_width(2 if self._verifies_eddsa else 1, self.budget.odd)
+        base_width = self._base_width(2 if self.shortens_scalars else 1, self.budget.odd)
         plans = (Interleaved(base_width, width + 1) for width in self._widths(tables))
         return min(plans, key=lambda plan: self._double_mul_cycles(plan, tables))
 

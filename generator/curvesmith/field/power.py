@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 POWERS_SOURCE = "_powers.c"
 _FEW_ZEROS = 4
 _LOOP_CYCLES = 6  # around each call in assembly
-_PRODUCTS_SAVED_PER_STEP = 16  # under --opt size, a chain is used only if each of its steps saves this many
+_PRODUCTS_SAVED_PER_STEP = 9  # under --opt size, a chain is used only if each of its steps saves this many
 
 # Each product of a chain waits for the one before. An out-of-order core cannot overlap them, so it is this much slower.
 _DEPENDENCY_PENALTY = 1.4

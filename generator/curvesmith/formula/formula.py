@@ -185,9 +185,11 @@ class Formula:
                 results[place(home, coordinate)] = self._results[place(output, coordinate)]
         options = self.field.bundle.options
         overlapped = options.target.tuning.out_of_order and options.has("formulas")
-        results = fuse(results, self.costs, self.cycles) if self.repeats and options.has("formulas") else results
+        is_rare = formula_id.model == "montgomery" and formula_id.operation == "double"  # a few, beside the ladder
+        cycles = self.cycles * (self.field.modulus.bit_length() if is_rare else 1)  # against which flash is weighed
+        results = fuse(results, self.costs, cycles) if self.repeats and options.has("formulas") else results
         results = tighten(results) if self.tight else results
-        forwarder = Forwarder(self.costs, self.cycles) if self.convention is Convention.IN_REGISTERS else None
+        forwarder = Forwarder(self.costs, cycles) if self.convention is Convention.IN_REGISTERS else None
         return schedule(results, writable, self.costs.cycles if overlapped else None, forwarder)
 
     def _contains(self, larger: str, smaller: str) -> bool:

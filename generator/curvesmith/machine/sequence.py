@@ -37,9 +37,11 @@ class SequenceWriter(ABC):
         return self.finished(body)
 
     def _arguments(self, call: Call) -> list[Instruction]:
-        code = []
-        for argument, place in enumerate(_places(call)):
-            if isinstance(place, int):
+        code, places = [], _places(call)
+        for argument, place in enumerate(places):
+            if places.index(place) < argument:
+                code.append(self.move(argument, places.index(place)))
+            elif isinstance(place, int):
                 code += self.point(argument, self.word * self.kept + self.element * place)
             else:
                 code += self.load(argument, self.word * self._parameters.index(place[0]), self.element * place[1])
@@ -56,6 +58,9 @@ class SequenceWriter(ABC):
     @abstractmethod
     def load(self, argument: int, offset: int, amount: int) -> list[Instruction]:
         """The argument is the word at this offset in the frame, plus the amount."""
+
+    @abstractmethod
+    def move(self, argument: int, source: int) -> Instruction: ...
 
     @abstractmethod
     def constant(self, argument: int, value: int) -> list[Instruction]: ...

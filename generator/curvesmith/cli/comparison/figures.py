@@ -1,7 +1,9 @@
 """Where the marks of the page's figures go, in SVG coordinates."""
 
 import itertools
-from collections.abc import Sequence
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 PLOT_LEFT, PLOT_RIGHT, PLOT_TOP, PLOT_BOTTOM = 84, 500, 16, 216
@@ -22,11 +24,12 @@ class Dot:
 
 @dataclass(frozen=True)
 class Plot:
-    """Ticks are (position, value)."""
+    """Ticks are (position, value). `stairs` are the places of points that a line joins."""
 
     dots: list[Dot]
     x_ticks: list[tuple[float, int]]
     y_ticks: list[tuple[float, int]]
+    stairs: list[tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -44,16 +47,35 @@ class Rhombus:
 
 def scatter(points: Sequence[tuple[str, int, int]]) -> Plot:
     """Labelled (x, y) values, with no label over another."""
-    x_ticks, y_ticks = _ticks([x for _, x, _ in points]), _ticks([y for _, _, y in points])
+    return _plot(points, [], _ticks([x for _, x, _ in points]), _ticks([y for _, _, y in points]), float)
 
+
+def staircase(steps: Sequence[tuple[int, int]], points: Sequence[tuple[str, int, int]]) -> Plot:
+    """Steps that a line joins, and labelled points beside them. x starts at 0, and y has a logarithmic scale."""
+    xs, ys = zip(*steps, *((x, y) for _, x, y in points))
+    ticks = [factor * 10**power for power in range(len(str(max(ys))) + 1) for factor in (1, 2, 3, 5)]
+    y_ticks = ticks[bisect_right(ticks, min(ys)) - 1 : bisect_right(ticks, max(ys)) + 1]
+    return _plot(points, steps, _ticks([0, max(xs)]), y_ticks, math.log)
+
+
+def _plot(
+    points: Sequence[tuple[str, int, int]],
+    steps: Sequence[tuple[int, int]],
+    x_ticks: list[int],
+    y_ticks: list[int],
+    scale: Callable[[int], float],
+) -> Plot:
     def across(value: int) -> float:
         return round(PLOT_LEFT + (PLOT_RIGHT - PLOT_LEFT) * (value - x_ticks[0]) / (x_ticks[-1] - x_ticks[0]), 1)
 
     def up(value: int) -> float:
-        return round(PLOT_BOTTOM - (PLOT_BOTTOM - PLOT_TOP) * (value - y_ticks[0]) / (y_ticks[-1] - y_ticks[0]), 1)
+        share = (scale(value) - scale(y_ticks[0])) / (scale(y_ticks[-1]) - scale(y_ticks[0]))
+        return round(PLOT_BOTTOM - (PLOT_BOTTOM - PLOT_TOP) * share, 1)
 
     places = sorted((up(y), across(x), label) for label, x, y in points)
-    taken = [(x - 5, x + 5, y) for y, x, _ in places]  # left, right and middle height of all that is drawn
+    stairs = [(across(x), up(y)) for x, y in steps]
+    # The left, the right and the middle height of all that is drawn.
+    taken = [(x - 5, x + 5, y) for x, y in (*stairs, *((x, y) for y, x, _ in places))]
     dots = []
     for y, x, label in places:
         width = len(label) * _LETTER_WIDTH
@@ -64,7 +86,7 @@ def scatter(points: Sequence[tuple[str, int, int]]) -> Plot:
             label_y += 2
         taken.append((left, left + width, label_y))
         dots.append(Dot(label, x, y, round(label_y, 1), on_left))
-    return Plot(dots, [(across(tick), tick) for tick in x_ticks], [(up(tick), tick) for tick in y_ticks])
+    return Plot(dots, [(across(tick), tick) for tick in x_ticks], [(up(tick), tick) for tick in y_ticks], stairs)
 
 
 def rhombus(products: Sequence[tuple[int, int, int]]) -> Rhombus:

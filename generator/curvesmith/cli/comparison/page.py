@@ -1,15 +1,22 @@
 """The page that `gen compare --html` writes: one file, with no script and nothing to fetch."""
 
+from collections.abc import Callable, Sequence
+
 import jinja2
 
 from curvesmith import __version__
 from curvesmith.cli.comparison import figures
+from curvesmith.cli.comparison.peers import Peer
 from curvesmith.cli.comparison.schedule import limb_products
+from curvesmith.cli.comparison.tradeoff import FitPoint
 from curvesmith.cli.comparison.trials import Outcome, by_option, time_unit
 from curvesmith.resources import TEMPLATES
 
 
-def render_page(title: str, outcomes: list[Outcome]) -> str:
+def render_page(
+    title: str, outcomes: list[Outcome], points: Sequence[FitPoint], peers_for: Callable[[str], Sequence[Peer]]
+) -> str:
+    """`peers_for` gives the peers of a function."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -24,10 +31,17 @@ def render_page(title: str, outcomes: list[Outcome]) -> str:
         title=title,
         unit=time_unit(outcomes),
         version=__version__,
+        points=points,
+        tradeoffs={name: _tradeoff(name, points, peers_for(name)) for name in (points[0].cycles if points else ())},
         sections=[(option, rows, _plot(rows)) for option, rows in sections.items()],
         schedules=_schedules(sections.get("mul", [])),
         figures=figures,
     )
+
+
+def _tradeoff(function: str, points: Sequence[FitPoint], peers: Sequence[Peer]) -> tuple[figures.Plot, Sequence[Peer]]:
+    others = [(peer.source, peer.flash or 0, peer.cycles or 0) for peer in peers]
+    return figures.staircase([(point.flash, point.cycles[function]) for point in points], others), peers
 
 
 def _schedules(rows: list[Outcome]) -> list[tuple[Outcome, figures.Rhombus]]:

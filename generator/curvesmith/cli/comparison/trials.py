@@ -65,7 +65,7 @@ def plan_trials(spec: Spec, options: Options) -> list[StrategyTrial]:
         if op is None or options.by_long_name()[option] != "auto":
             continue
         for value in STRATEGIES[option]:
-            if value not in FIXED_WIDTHS:
+            if value not in (*FIXED_WIDTHS, "full"):  # these are forms of wnaf
                 changes: dict[str, Any] = {option.replace("-", "_"): value, "ops": frozenset({op})}
                 trials.append(StrategyTrial(spec, replace(options, **changes), option, value, subjects[op]))
     return trials

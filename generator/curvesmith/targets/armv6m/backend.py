@@ -26,7 +26,7 @@ _LONG = 400  # and a kernel longer than this, from every high one
 
 class Armv6mBackend(Backend):
     product_bytes = 40
-    cycles_per_byte = 8
+    cycles_per_byte = 5
 
     @property
     def wipes(self) -> Mapping[str, Callable[..., Routine]]:

@@ -24,6 +24,9 @@ class Armv6mSequence(SequenceWriter):
     def load(self, argument: int, offset: int, amount: int) -> list[Instruction]:
         return [Instruction("ldr", (argument,), (Indexed(SP, offset),)), *thumb.step(argument, amount)]
 
+    def move(self, argument: int, source: int) -> Instruction:
+        return Instruction("mov", (argument,), (source,))
+
     def constant(self, argument: int, value: int) -> list[Instruction]:
         return thumb.load_constant(argument, value)
 

@@ -32,6 +32,9 @@ class AvrSequence(SequenceWriter):
         loads = [Instruction("ldd", (_pair(argument) + i,), (Indexed(Y, offset + 1 + i),)) for i in (0, 1)]
         return [*loads, *avr.add_constant(_pair(argument), amount)]
 
+    def move(self, argument: int, source: int) -> Instruction:
+        return avr.copy_pair(_pair(argument), _pair(source))
+
     def constant(self, argument: int, value: int) -> list[Instruction]:
         return [instruction("ldi", _pair(argument), Immediate(value))]
 

@@ -24,6 +24,9 @@ class Rv32Sequence(SequenceWriter):
         register = ARGUMENTS[argument]
         return [Instruction("lw", (register,), (Indexed(SP, offset),)), *rv.step(register, register, amount)]
 
+    def move(self, argument: int, source: int) -> Instruction:
+        return Instruction("mv", (ARGUMENTS[argument],), (ARGUMENTS[source],))
+
     def constant(self, argument: int, value: int) -> list[Instruction]:
         return rv.load_constant(ARGUMENTS[argument], value)
 

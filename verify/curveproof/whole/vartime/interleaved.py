@@ -138,7 +138,7 @@ class Interleave(OnPoints):
 class Matches(Lemma):
     """(q, k, l, x, y): it returns whether [h]([k]G + [l]q - (x, y)) is the identity, for any points. It destroys q.
 
-    The code tests a sum that is v times this one modulo n, where v is not 0 modulo n. The answer is the same.
+    The code tests this sum, or one that is v times it modulo n, where v is not 0 modulo n. The answer is the same.
     """
 
     def _error(self, run: Run, q: Any, k: Any, second: Any, x: Any, y: Any) -> Point:
@@ -162,8 +162,7 @@ class Matches(Lemma):
         arguments = [q, *(_new_limbs(run, name, scalar_limbs(run), each) for name, each in zip("kl", numbers))]
         arguments += [Storage(name, store.width, cells, const=True).start() for name, cells in zip("xy", pair)]
         error, result = self._error(run, *arguments), known(case, run.call(*arguments))
-        require(run.theory(_Sums), "it works out a sum")
-        tested = run.theory(_Sums)[-1]
+        tested = next((total for total in reversed(run.theory(_Sums)) if min(other.terms) in total.terms), error)
         v = tested.terms.get(min(other.terms), Form(0)) * -1
         require(case.holds(v, 1, n - 1), "the sum is multiplied by a number that is not 0 modulo n")
         for base in tested.terms.keys() | error.terms.keys():
