@@ -228,3 +228,30 @@ double-add:
     f = e * t3
     r.x = fall^2 - t3 - w - w
     r.y = fall * (r.x - w) - f
+
+double-add-squares:
+  operation: double_add
+  inputs: [jacobian, affine]
+  outputs: [jacobian]
+  source: Longa and Miri 2008
+  cost: 11M + 7S
+  exceptions: z = 0 if p is the identity, p = q, p = -q or 2p = -q
+  steps: |
+    zz = p.z^2
+    rise = zz * p.z * q.y - p.y
+    run = zz * q.x - p.x
+    run2 = run^2
+    z = ((p.z + run)^2 - zz - run2) / 2
+    v = p.x * run2
+    run3 = run * run2
+    e = p.y * run3
+    rise2 = rise^2
+    t = rise2 - run3 - v - v - v
+    r.z = z * t
+    t2 = t^2
+    fall = ((rise + t)^2 - rise2 - t2) / 2 + e + e
+    w = v * t2
+    t3 = t * t2
+    f = e * t3
+    r.x = fall^2 - t3 - w - w
+    r.y = fall * (r.x - w) - f

@@ -29,7 +29,7 @@ def _add_block_product(
         b.advance(t, 1)
         return z
 
-    together = _width(count, b.choose(f"rows of {count}", (1, 2, 4)))
+    together = _width(count, b.choose(f"rows of {count}", b.costs.loop_rows))
     return b.loop(count // together, z, lambda z: reduce(lambda z, _: step(z), range(together), z))
 
 

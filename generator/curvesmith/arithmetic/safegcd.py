@@ -135,7 +135,7 @@ def _accumulate(
         return z
 
     moving = list(dict.fromkeys(pointer for pointer in pointers if pointer))
-    unroll = 1 if b.costs.unroll < 8 else combined_row or (1 if b.costs.long_products else b.costs.unroll)
+    unroll = combined_row or (1 if b.costs.unroll < 8 or b.costs.long_products else b.costs.unroll)
     return b.sweep(count, moving, z, step, unroll)
 
 

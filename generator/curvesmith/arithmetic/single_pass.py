@@ -29,6 +29,8 @@ def reduce_sum(b: KernelBuilder, plan: Plan, terms: Sequence[tuple[Number, int]]
     assert len(terms) <= _MOST_TERMS
     column, unit = plan.limbs - 1, 1 << (plan.modulus.bit_length() - 1) % b.bits + 1
     subtracted = sum(sign < 0 for _, sign in terms)
+    if subtracted and len(terms) - subtracted <= 1:
+        return _difference(b, plan, terms)
     bias = (
         subtracted + 1 if subtracted else 0
     )  # left in the top limb, so that borrows from below cannot make it negative
@@ -42,6 +44,21 @@ def reduce_sum(b: KernelBuilder, plan: Plan, terms: Sequence[tuple[Number, int]]
     b.begin("lower limbs", "Add up the lower limbs, minus the quotient times the modulus")
     lower = [*(term(x[:column], sign=sign) for x, sign in terms), term(top, column), signed_term(b, multiple)]
     return _whole(b, plan, lower)
+
+
+def _difference(b: KernelBuilder, plan: Plan, terms: Sequence[tuple[Number, int]]) -> Number:
+    """For a sum that adds at most one element: add as many times the modulus as fit.
+
+    That sets all the spare bits, and the lower limbs can only borrow. The top limb is reduced as its complement.
+    """
+    column, ones = plan.limbs - 1, term(b.constants(b.ones))
+    b.begin("top limbs", "Compute the top limbs first: they give the multiple of the modulus to add")
+    upper = total(b, [ones, *(term(x[column:], sign=-sign) for x, sign in terms)], "top", "top")
+    complement, multiple = _split(b, plan, upper, column)
+    top = total(b, [ones, term(complement, sign=-1)], "top", "complement")
+    b.begin("lower limbs", "Subtract the lower limbs, and add that multiple")
+    lower = [term(x[:column], sign=sign) for x, sign in terms]
+    return _whole(b, plan, [*lower, term(top, column), term(multiple, sign=-1)])
 
 
 def multiply_add(b: KernelBuilder, plan: Plan, factor: Number, constant: int, base: Number | None = None) -> Number:
@@ -63,6 +80,8 @@ def multiply_add(b: KernelBuilder, plan: Plan, factor: Number, constant: int, ba
     b.begin("top limbs", "Compute the top limbs first: they give the quotient by the modulus")
     top, multiple = _split(b, plan, _trimmed(part(column, plan.limbs)), column)
     b.begin("lower limbs", "Multiply the lower limbs, and subtract the quotient times the modulus")
+    if len(multiple) == 1:
+        return _whole(b, plan, [term(part(0, column, multiple)), term(top, column)])
     first = min(column, max(width, len(multiple) + 1))
     head = total(b, [term(part(0, first)), term(multiple)], "f", "head")
     rest = part(first, column, head[first:]) if first < column else head[first:]
@@ -91,5 +110,8 @@ def _split(b: KernelBuilder, plan: Plan, upper: Number, column: int) -> tuple[Nu
         limbs = b.chain("add", limbs, limbs)
     top = Number([*upper.limbs[:at], b.shift(limbs[0], -spare)], b.bits, 0, (1 << kept) - 1)
     quotient, gap = Number(limbs[1:], b.bits, 0, most), b.constants(_gap(plan))
-    product = rows.by_blocks(b, gap.limbs, quotient.limbs, b.costs.blocks[0])
+    if b.costs.quick_low_product and most * _gap(plan) <= b.ones:
+        product = [b.multiply_low(quotient.limbs[0], gap.limbs[0])]
+    else:
+        product = rows.by_blocks(b, gap.limbs, quotient.limbs, b.costs.blocks[0])
     return top, _trimmed(b.show("m", product, quotient * _gap(plan)))

@@ -66,7 +66,10 @@ def add_up(b: KernelBuilder, terms: Sequence[Term], size: int, label: str) -> li
 
 
 def _by_columns(b: KernelBuilder, terms: Sequence[Term], size: int) -> list[Value]:
-    """Each column's carries and borrows are counted in one limb, which is added to the next column."""
+    """Each column's carries and borrows are counted in one limb, which enters the next column.
+
+    This is for targets with no flag, where a borrow can be added as a carry can.
+    """
     columns: list[list[tuple[int, Value]]] = [[] for _ in range(size + 1)]
     for t in terms:
         limbs = [*t.limbs, *[t.fill or b.zero] * size]
@@ -74,17 +77,18 @@ def _by_columns(b: KernelBuilder, terms: Sequence[Term], size: int) -> list[Valu
             column += [(t.sign, limb)] if limb is not b.zero else []
         if t.carry is not None:
             columns[min(t.at, size)].append((t.sign, b.op("and", t.carry, b.constant(1))))
+    direction = -1 if all(sum(sign > 0 for sign, _ in column) <= 1 for column in columns) else 1  # -1 counts borrows
     out, count, is_signed = [], b.zero, False
     for index, column in enumerate(columns[:size]):
-        column += [(1, count)] if count is not b.zero else []
+        column += [(direction, count)] if count is not b.zero else []
         is_last = index == size - 1
         count = b.sign(count) if is_signed and not is_last else b.zero
         total = b.zero
         for sign, limb in sorted(column, key=lambda entry: -entry[0]):
             (total,), carry = b.chain_with_carry(_CHAINS[sign], [total], [limb])
             if carry and not is_last:
-                (count,) = b.chain(_CHAINS[sign], [count], [b.zero], carry)
-                is_signed |= sign < 0
+                (count,) = b.chain(_CHAINS[sign * direction], [count], [b.zero], carry)
+                is_signed |= sign != direction
         out.append(total)
     return out
 

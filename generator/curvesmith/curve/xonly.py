@@ -33,6 +33,6 @@ class XOnly(Routines):
             "first_byte": (bits - 2) // 8,
             "first_mask": 1 << (bits - 2) % 8,
             "step": formulas.named("montgomery", "ladder-step", in_place=True),
-            "doubles": self.builder.options.has("details"),  # for the bits that clamping fixes, in place of steps
+            "doubles": self.builder.options.has("details") and self.builder.options.target.tuning.ladder_doublings,
             "double": formulas.named("montgomery", "double", in_place=True),
         }

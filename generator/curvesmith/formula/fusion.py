@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 
+from curvesmith.arithmetic.linear import MOST_COPIES
 from curvesmith.formula.costs import StepCosts
 from curvesmith.formula.graph import Node, needed
 from curvespec.kernels import factors_of
@@ -36,8 +37,9 @@ def fuse(results: Mapping[str, Node], costs: StepCosts, cycles: int) -> dict[str
                     gain = sum(costs.with_transfer(each.operation) for each in tree) - costs.with_transfer(operation)
                     if len(terms) < len(node.operands):  # x + x must store x, and 2x need not
                         gain += costs.transfer
-                    if operation not in included:
-                        gain -= round(costs.flash(operation, cycles))
+                    if operation not in included:  # it takes the place of the kernel for a large factor
+                        spared = {each.operation for each in tree if max(factors_of(each.operation) or ()) > MOST_COPIES}
+                        gain += round(sum(costs.flash(each, cycles) for each in spared) - costs.flash(operation, cycles))
                     if gain > best:
                         best, merged[root] = gain, terms
                         absorbed |= tree

@@ -42,7 +42,7 @@ class KernelBuilder:
 
     def shrink(self) -> None:
         """Prefer short code to fast code."""
-        self.small, self.costs = True, replace(self.costs, unroll=1, scan_width=2)
+        self.small, self.costs = True, replace(self.costs, unroll=1, scan_width=2, combined_row=0)
 
     def lower_carries(self) -> None:
         """The last step of writing a kernel: afterwards no operation names a carry."""

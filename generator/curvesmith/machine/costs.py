@@ -15,6 +15,7 @@ class KernelCosts:
     blocks: Sequence[int] = (4, 2, 3)  # in an unrolled product
     square_blocks: Sequence[int] = (4, 2, 3)  # in an unrolled square
     loop_blocks: Sequence[int] = (4, 2, 1)  # in a looped product
+    loop_rows: Sequence[int] = (1, 2, 4)  # how many limbs pass by that block in one round of its inner loop
     reduction_loop_blocks: Sequence[int] = (4, 2, 1)  # in a looped Montgomery reduction
     bands: Sequence[int] = (3, 4, 2)  # in operand caching
 

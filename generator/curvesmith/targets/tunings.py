@@ -11,6 +11,7 @@ MICROCONTROLLER = Tuning(
     comb_entries=256,
     comb_gain=1.01,
     fused_double_add=True,
+    ladder_doublings=True,
     unrolled_hash=True,
     small_libraries=False,
     fp2_sums=True,

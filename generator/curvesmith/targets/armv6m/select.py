@@ -31,6 +31,7 @@ class Armv6mBuilder(NarrowBuilder, ThumbBuilder):
         blocks=(2, 3, 4, 1),
         square_blocks=(2, 3, 4),
         loop_blocks=(2, 1),
+        loop_rows=(2, 1, 4),
         reduction_loop_blocks=(2, 1),
         karatsuba_from=4,
         long_products=True,

@@ -35,6 +35,7 @@ class AvrBuilder(KernelBuilder):
         square_blocks=(8, 4, 5, 6),
         bands=(10, 8, 9, 11),
         karatsuba_from=14,
+        combined_row=3,
         group=16,
         short_group=4,
         unroll=2,

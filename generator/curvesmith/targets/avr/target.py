@@ -22,6 +22,7 @@ _AVR_LIBC = Platform(
 
 def _describe(part: Part) -> Target:
     tuning = replace(tunings.small_part(part), divstep_limbs=3, call_cycles=16, call_bytes=20, interpreter_bytes=260)
+    tuning = replace(tuning, ladder_doublings=False)  # they would take 340 bytes to save under 1%
     arduino = ("megaavr",) if "avrxt" in part.features else ()
     return Target(
         **vars(part), package=__package__, abi=_ABI, tuning=tuning, arduino_architectures=arduino, runs_zephyr=False

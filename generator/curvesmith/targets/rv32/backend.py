@@ -24,7 +24,7 @@ _STORES = 8  # in each pass of a wipe
 
 class Rv32Backend(Backend):
     product_bytes = 26
-    cycles_per_byte = 4
+    cycles_per_byte = 2
 
     @property
     def wipes(self) -> Mapping[str, Callable[..., Routine]]:

@@ -67,6 +67,17 @@ class Rv32Builder(KernelBuilder):
             out.append(low)
         return [*out, x]
 
+    def add_squares(
+        self, limbs: Sequence[Value], a: Sequence[Value], saved: Value | None
+    ) -> tuple[list[Value], Carry | None]:
+        """A square has room for a limb and a carry, so only its high limb can carry."""
+        out, bit, carry = [], saved or self.zero, None
+        for i, x in enumerate(a):
+            low, high = self.multiply_add(x, x, limbs[2 * i], self.carry_bit(carry) if carry else bit)
+            above, carry = self.chain_with_carry("add", [high], [limbs[2 * i + 1]])
+            out, bit = [*out, low, *above], self.zero
+        return out, carry
+
 
 class Rv32Allocator(UniformAllocator):
     """Any register suits any value, but an instruction may be half as long if it overwrites a source."""
