@@ -1,5 +1,5 @@
 # ax² + y² = 1 + dx²y² in extended coordinates, with T = XY/Z kept as two factors (Hamburg 2012), so that only an
-# addition pays for their product. Table points are niels or cached if a = -1, and otherwise affinet or extendedt.
+# addition pays for their product. Table points are halfniels or cached if a = -1, else affinet or extendedt.
 
 extensible-from-affine:
   operation: convert
@@ -15,16 +15,16 @@ extensible-from-affine:
     r.ta = p.x
     r.tb = p.y
 
-from-niels:
+from-halfniels:
   operation: convert
-  inputs: [niels]
+  inputs: [halfniels]
   outputs: [extensible]
   source: the definition
   cost: 0M
   exceptions: none
   steps: |
-    r.x = (p.sum - p.diff) / 2
-    r.y = p.diff + r.x
+    r.x = p.sum - p.diff
+    r.y = p.sum + p.diff
     r.z = 1
     r.ta = r.x
     r.tb = r.y
@@ -178,23 +178,23 @@ add-cached:
     r.y = r.tb * g
     r.z = f * g
 
-add-niels:
+# The table point is halved, so that p.z need not be doubled.
+add-halfniels:
   operation: add
-  inputs: [extensible, niels]
+  inputs: [extensible, halfniels]
   outputs: [extensible]
   when: {a: -1}
   source: Hisil, Wong, Carter and Dawson 2008
   cost: 7M
   exceptions: none on a complete curve or on points of odd order; elsewhere a failure gives z = 0
   steps: |
-    c = p.ta * p.tb * q.t2d
+    c = p.ta * p.tb * q.td
     u = (p.y + p.x) * q.sum
     v = (p.y - p.x) * q.diff
     r.ta = u - v
     r.tb = u + v
-    zz = p.z + p.z
-    f = zz - c
-    g = zz + c
+    f = p.z - c
+    g = p.z + c
     r.x = r.ta * f
     r.y = r.tb * g
     r.z = f * g

@@ -25,6 +25,7 @@ _FORMS: dict[str, Callable[[Element, Element, Element], tuple[Element, ...]]] = 
     "affine": lambda x, y, d: (x, y),
     "inverted": lambda x, y, d: (y, x, x * y),
     "niels": lambda x, y, d: (y + x, y - x, 2 * d * x * y),
+    "halfniels": lambda x, y, d: ((y + x) / 2, (y - x) / 2, d * x * y),
     "affinet": lambda x, y, d: (x, y, d * x * y),
 }
 

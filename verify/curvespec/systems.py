@@ -49,7 +49,8 @@ SYSTEMS: dict[str, dict[str, System]] = {
         "inverted": System({"x": "z/x", "y": "z/y", "z": "z"}, nonzero=("x", "y")),
         "extended": System({**_PROJECTIVE, "t": "x*y*z"}),
         "extensible": System({**_PROJECTIVE, "ta*tb": "x*y*z"}),
-        "niels": System({"sum": "y+x", "diff": "y-x", "t2d": "2*d*x*y"}, "1"),
+        "niels": System({"sum": "y+x", "diff": "y-x", "t2d": "2*d*x*y"}, "1"),  # in bundles of release 0.1
+        "halfniels": System({"sum": "y/2+x/2", "diff": "y/2-x/2", "td": "d*x*y"}, "1"),
         "cached": System({"sum": "(y+x)*z", "diff": "(y-x)*z", "z2": "2*z", "t2d": "2*d*x*y*z"}, "z2/2"),
         "affinet": System({"x": "x", "y": "y", "td": "d*x*y"}, "1"),
         "extendedt": System({**_PROJECTIVE, "td": "d*x*y*z"}),

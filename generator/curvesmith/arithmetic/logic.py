@@ -155,6 +155,7 @@ def fold_digit(width: int) -> KernelVariant:
 def _scan(b: KernelBuilder, table: Pointer, count: int, size: int, in_flash: bool = False) -> None:
     """Read every entry while counting the index down, and keep the entry at which it borrows."""
     out, by_sign = b.pointer("r"), count <= b.costs.scan_by_sign_up_to and b.costs.unroll > 1
+    picked_together = b.costs.pick_together if in_flash and not b.small else 1
     unrolled = (
         count <= b.costs.scan_unrolled_up_to
         and b.costs.unroll > 1
@@ -168,8 +169,10 @@ def _scan(b: KernelBuilder, table: Pointer, count: int, size: int, in_flash: boo
             for i in range(together):
                 left, borrow = b.subtract(left, b.constant(1))
                 mask = b.mask(borrow)
-                found = [b.gather_limb(mask, x, y) for x, y in zip(found, b.read(table, width, i * size))]
-            b.advance(table, together * size)
+                within = i % b.costs.scan_together  # so that offsets stay short
+                found = [b.gather_limb(mask, x, y) for x, y in zip(found, b.read(table, width, within * size))]
+                if within + 1 == b.costs.scan_together or i + 1 == together:
+                    b.advance(table, (within + 1) * size)
             return [left, *found]
 
         def later_entries(together: int, variables: list[Value]) -> list[Value]:
@@ -188,11 +191,10 @@ def _scan(b: KernelBuilder, table: Pointer, count: int, size: int, in_flash: boo
         elif by_sign:  # start from the first entry, and take each until the index runs out
             variables = [b.argument("index"), *b.read(table, width)]
             b.advance(table, size)
-            most = b.costs.pick_together if in_flash and not b.small else 1
-            together = max(each for each in range(1, most + 1) if (count - 1) % each == 0)
+            together = max(each for each in range(1, picked_together + 1) if (count - 1) % each == 0)
             b.write(out, b.loop((count - 1) // together, variables, partial(later_entries, together))[1:])
         else:
-            together = gcd(count, b.costs.scan_together) if b.costs.unroll > 1 else 1
+            together = gcd(count, max(b.costs.scan_together, picked_together)) if b.costs.unroll > 1 else 1
             b.write(
                 out, b.loop(count // together, [b.argument("index"), *[b.zero] * width], partial(entries, together))[1:]
             )

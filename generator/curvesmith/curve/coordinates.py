@@ -20,7 +20,7 @@ class Coordinates:
 
 
 _JACOBIAN = Coordinates("jacobian", "jacobian", "affine", "affine", infinite_identity=True, chord=True)
-_EXTENDED_TWISTED = Coordinates("extended", "extensible", "cached", "niels")
+_EXTENDED_TWISTED = Coordinates("extended", "extensible", "cached", "halfniels")
 _EXTENDED = Coordinates("extended", "extensible", "extendedt", "affinet")
 _PROJECTIVE = Coordinates("projective", "projective", "projective", "affine")
 _INVERTED = Coordinates("inverted", "inverted", "inverted", "inverted", infinite_identity=True)

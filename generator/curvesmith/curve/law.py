@@ -9,7 +9,7 @@ from curvesmith.maths.group import CurveGroup
 
 # The members that change sign with the point, in the systems where those are not the same as in affine coordinates.
 _NEGATION = {
-    "niels": ("t2d",),
+    "halfniels": ("td",),
     "cached": ("t2d",),
     "affinet": ("x", "td"),
     "extendedt": ("x", "td"),

@@ -46,6 +46,6 @@ def _members(system: str, x: Element, y: Element, d: Element) -> tuple[Element, 
     return {
         "affine": (x, y),
         "inverted": (y, x, x * y),
-        "niels": (y + x, y - x, 2 * d * x * y),
+        "halfniels": ((y + x) / 2, (y - x) / 2, d * x * y),
         "affinet": (x, y, d * x * y),
     }[system]

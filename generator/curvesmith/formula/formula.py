@@ -27,7 +27,6 @@ _WITH_UNIT_Z = {
     "modified": "affine",
     "projective": "affine",
     "extended": "affine",
-    "cached": "niels",
     "extendedt": "affinet",
     "xz": "xonly",
 }

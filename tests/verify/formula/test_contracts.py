@@ -88,7 +88,7 @@ def named_point(group, text, name):
         ("toy_wx0", "compare-x", "r = r * p.x", "x1"),
         ("toy_ed", "projective-add", projective("q.x"), "x2"),
         ("toy_ed", "projective-add", projective("p.x * q.y - p.y * q.x"), "x1*y2 - y1*x2"),
-        ("toy_tedm1", "add-niels", projective("q.t2d") + "r.ta = r.ta * extra", "x2*y2"),
+        ("toy_tedm1", "add-halfniels", projective("q.td") + "r.ta = r.ta * extra", "x2*y2"),
         ("toy_fp2", "projective-double", projective("p.x - (36 + i) * p.z"), "x1 - 36 - i"),
         ("toy_jq", "projective-double", scaled("p.y - p.z^2", x=1, y=2, z=1), "y1 - 1"),
     ],

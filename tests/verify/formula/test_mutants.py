@@ -19,7 +19,7 @@ ENTRIES = {
     "toy_mont": ("ladder-step",),
     "toy_teda": ("add-extendedt", "inverted-add", "x-squared"),
     "toy_jq": ("projective-double",),
-    "toy_fp2": ("add-niels", "projective-to-affine"),
+    "toy_fp2": ("add-halfniels", "projective-to-affine"),
 }
 
 

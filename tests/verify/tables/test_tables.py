@@ -70,7 +70,7 @@ def test_a_right_residue_above_the_bound_is_refused():
         (r"COMB_SPACING \d+", "COMB_SPACING 9"),
         (r"COMB_TEETH \d+", "COMB_TEETH 999"),
         (r"#define T_COMB_BLOCKS \d+", ""),
-        (r"t_affinet t_table_point", "t_niels t_table_point"),
+        (r"t_affinet t_table_point", "t_halfniels t_table_point"),
     ],
 )
 def test_a_false_or_missing_claim_is_refused(line, planted):

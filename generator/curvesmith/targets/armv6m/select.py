@@ -42,6 +42,7 @@ class Armv6mBuilder(NarrowBuilder, ThumbBuilder):
         short_group=4,
         scan_width=4,
         scan_together=2,
+        pick_together=8,
         combined_row=3,
         quick_low_product=True,
     )

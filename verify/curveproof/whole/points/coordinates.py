@@ -28,9 +28,10 @@ from curvespec.systems import COEFFICIENTS, SYSTEMS
 
 Elements = Mapping[str, Product]  # by the coordinate's name
 _NONE = Form(0)
-# The functions that change sign with the point. Of the others, only y+x changes: it becomes y-x.
+# The functions that change sign with the point. Of the others, only the sums change: they become differences.
 _ODD = {"weierstrass": ("y",), "": ("x", "1/x", "x*y", "d*x*y", "2*d*x*y", "ta")}
-_FUNCTIONS = (*_ODD[""], "y", "1/y", "y+x", "y-x")
+_SUMS, _DIFFERENCES = ("y+x", "y/2+x/2"), ("y-x", "y/2-x/2")
+_FUNCTIONS = (*_ODD[""], "y", "1/y", *_SUMS, *_DIFFERENCES)
 
 
 class _Member(NamedTuple):
@@ -55,7 +56,7 @@ def _members(model: str, system: str) -> list[_Member]:
         elif function in ("", "2") and power == 1:
             found.append(_Member(key, "", 1, int(function or 1)))
         elif function in _FUNCTIONS:
-            found.append(_Member(key, function.replace("-", "+"), power, sign=int(function == "y-x")))
+            found.append(_Member(key, function.replace("-", "+"), power, sign=int(function in _DIFFERENCES)))
         else:
             raise Unproved(f"the prover does not know {system} coordinates")
     return found
@@ -173,7 +174,7 @@ class Coordinates:
                 return None
             if function != "tb":
                 points.append(atom[2])
-            if function in self._odd or function == "y+x":
+            if function in self._odd or function in _SUMS:
                 signs.add(now(1 - atom[3] if sign != is_negated else atom[3]))
             if function[0] == "t":
                 tags.add(now(atom[4]))
