@@ -106,7 +106,8 @@ class FieldKernels:
                 for variant in (orders.variants(method) if plan.fused_multiply_add else [method])
             }
         writers = {"looped": loops} if loops else {}
-        is_brief = operation == "half" or (operation == "add" and plan.fused_multiply_add and self.limbs < _LONG)
+        quick_sum = operation == "add" and plan.fused_multiply_add and self.limbs < _LONG
+        is_brief = operation == "half" or (quick_sum and self.options.has("details"))
         if (plan.compact and not is_brief) or (seldom and loops):
             return writers
         if operation in _SIGNS:

@@ -152,10 +152,9 @@ def fold_digit(width: int) -> KernelVariant:
     return KernelVariant(parameters("P_limb d"), contract, write)
 
 
-def _scan(b: KernelBuilder, table: Pointer, count: int, size: int, in_flash: bool = False) -> None:
+def _scan(b: KernelBuilder, table: Pointer, count: int, size: int, picked_together: int = 1) -> None:
     """Read every entry while counting the index down, and keep the entry at which it borrows."""
     out, by_sign = b.pointer("r"), count <= b.costs.scan_by_sign_up_to and b.costs.unroll > 1
-    picked_together = b.costs.pick_together if in_flash and not b.small else 1
     unrolled = (
         count <= b.costs.scan_unrolled_up_to
         and b.costs.unroll > 1
@@ -219,11 +218,11 @@ def scan(count: int, size: int) -> KernelVariant:
     return KernelVariant(signature, contract, lambda b: _scan(b, b.pointer("table"), count, size))
 
 
-def pick(table: Table, count: int) -> KernelVariant:
+def pick(table: Table, count: int, is_unrolled: bool) -> KernelVariant:
     def write(b: KernelBuilder) -> None:
         pointer = table.pointer()
         b.seek(pointer, b.argument("block"), count * table.limbs)
-        _scan(b, pointer, count, table.limbs, in_flash=True)
+        _scan(b, pointer, count, table.limbs, b.costs.pick_together if is_unrolled else 1)
 
     contract = f"r = entry {count}*block + index of {table.symbol}, for a public block and index < {count}."
     return KernelVariant(parameters("void *r, P_limb block, P_limb index"), contract, write)

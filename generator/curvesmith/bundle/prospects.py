@@ -42,7 +42,8 @@ def prospects(spec: Spec, options: Options) -> dict[Upgrade, list[Prospect]]:
     only_verifies = inverts_scalars and "sign" not in ops
 
     found = {Upgrade.PRODUCT: [(0.55, 0.75 * product)], Upgrade.SQUARE: [(0.13, 0.7 * product)]}
-    if limbs >= backend.builder((), Choices()).costs.karatsuba_from:
+    costs, half = backend.builder((), Choices()).costs, -(-limbs // 2)
+    if limbs >= costs.karatsuba_from and half**2 * backend.product_bytes <= costs.longest_loop:
         found = {
             Upgrade.HALF_PRODUCT: [(0.45, 0.4 * product)],
             Upgrade.HALF_SQUARE: [(0.15, 0.35 * product)],

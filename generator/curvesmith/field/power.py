@@ -50,7 +50,9 @@ def _is_faster(fermat: Power, gcd: Safegcd) -> bool:
     """Fermat needs a square for each bit, so its chain is searched for only if those alone are not too slow."""
     field = fermat.field
     limit = gcd.cycles / _DEPENDENCY_PENALTY if field.bundle.options.target.tuning.out_of_order else gcd.cycles
-    square = _private_cycles(field, "sqr") if field.uses_thunks else field.cycles(field.square_operation)
+    square = (
+        _private_cycles(field, field.square_operation) if field.uses_thunks else field.cycles(field.square_operation)
+    )
     return field.bits * square < limit and fermat.cycles <= limit
 
 

@@ -107,7 +107,7 @@ class PrimeField(Field):
 
     @cached_property
     def square_operation(self) -> str:
-        return "mul" if self.saves_flash else super().square_operation
+        return "mul" if self.saves_flash or self._kernels.squares_by_product else super().square_operation
 
     def _function(self, operation: str) -> UnaryFunction | None:
         """The inversions and the power for square roots, whose method depends on the modulus."""

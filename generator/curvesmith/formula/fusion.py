@@ -38,8 +38,12 @@ def fuse(results: Mapping[str, Node], costs: StepCosts, cycles: int) -> dict[str
                     if len(terms) < len(node.operands):  # x + x must store x, and 2x need not
                         gain += costs.transfer
                     if operation not in included:  # it takes the place of the kernel for a large factor
-                        spared = {each.operation for each in tree if max(factors_of(each.operation) or ()) > MOST_COPIES}
-                        gain += round(sum(costs.flash(each, cycles) for each in spared) - costs.flash(operation, cycles))
+                        spared = {
+                            each.operation for each in tree if max(factors_of(each.operation) or ()) > MOST_COPIES
+                        }
+                        gain += round(
+                            sum(costs.flash(each, cycles) for each in spared) - costs.flash(operation, cycles)
+                        )
                     if gain > best:
                         best, merged[root] = gain, terms
                         absorbed |= tree

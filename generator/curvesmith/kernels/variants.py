@@ -59,7 +59,7 @@ class VariantCatalog:
         if kernel.operation == "get":
             return [logic.get(self.tables[kernel.table])]
         if kernel.operation == "pick":
-            return [logic.pick(self.tables[kernel.table], *kernel.sizes)]
+            return [logic.pick(self.tables[kernel.table], kernel.sizes[0], self.backend.options.has("details"))]
         if kernel.operation == "select":  # point sums and ladders choose between points at every step
             options = self.backend.options
             return [

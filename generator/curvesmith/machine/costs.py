@@ -34,6 +34,7 @@ class KernelCosts:
     short_group: int = 8  # the same, for a sum of at most four terms
     unroll: int = 8  # how many limbs a simple loop handles in one pass
     select_widths: Sequence[int] = ()  # in place of that for a choice that is rarely made: the first that divides
+    longest_loop: int = 1 << 20  # the bytes of code that a loop's jump can go back over
     long_products: bool = False  # a product of limbs is so much code that a loop should hold only one
 
     # Constant-time scans of a table.

@@ -6,7 +6,7 @@ from curvesmith.machine.allocator import Allocator
 from curvesmith.machine.builder import KernelBuilder
 from curvesmith.machine.frame import lay_out
 from curvesmith.machine.instruction import FAR, Address, Indexed, Instruction, Slot
-from curvesmith.machine.ir import Value
+from curvesmith.machine.ir import Unschedulable, Value
 from curvesmith.machine.loops import loops
 from curvesmith.machine.printing import Printer
 from curvesmith.options import Options
@@ -103,7 +103,9 @@ class Compilation:
         """Choose between short and long forms: here, mark the loops that a conditional branch cannot close."""
         if self.branch_reach is not None:
             for head, end in loops(self.code):
-                if self.size(self.code[head:end]) > self.branch_reach:
+                if (size := self.size(self.code[head:end])) > self.kernel.costs.longest_loop:
+                    raise Unschedulable("a loop is too long for a jump")
+                if size > self.branch_reach:
                     self.code[end] = self.code[end]._replace(encoding=FAR)
 
     # What the passes and the back end ask of a target.

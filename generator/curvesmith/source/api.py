@@ -57,11 +57,19 @@ class PublicApi:
         statements = {}
         for output in function.outputs if function.zeroes_on_failure and function.errors else ():
             name, size = output.name, output.size
-            if size:
-                length = size.name if isinstance(size, LengthParameter) else size
-                length = self.size(size) if isinstance(size, NamedSize) else length
-                statements[name] = f"{self.symbol('wipe')}({name}, {length});"
+            if isinstance(size, LengthParameter):  # it may be NULL if it is empty, which memset does not allow
+                statements[name] = f"{self.symbol('wipe')}({name}, {size.name});"
+            elif size:
+                statements[name] = self.zeroing(name, self.size(size) if isinstance(size, NamedSize) else str(size))
         return statements
+
+    def zeroing(self, output: str, size: str) -> str:
+        """The statement that zeroes an output. A bundle that saves flash may then do without memset."""
+        return (
+            f"memset({output}, 0, {size});"
+            if self._options.has("details")
+            else f"{self.symbol('wipe')}({output}, {size});"
+        )
 
     def status_macros(self) -> str:
         """The definitions of P_OK and the error codes."""

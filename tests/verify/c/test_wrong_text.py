@@ -126,7 +126,12 @@ def test_a_line_of_a_header(check, folder, new, cause):
         (INTERNAL, r"t_limb (t_is_zero_|t_less_)", r"uint8_t \1", "its contract gives"),
         (INTERNAL, r"t_fe sum, diff, td", "t_fe diff, sum, td", "t_halfniels must be"),
         (INTERNAL, r"t_fe x, y;", "t_fe y, x;", "t_affine must be"),
-        (INTERNAL, r"typedef t_halfniels t_table_point;", r"/*\n\g<0>\n*/ typedef t_cached t_table_point;", "type|one of"),
+        (
+            INTERNAL,
+            r"typedef t_halfniels t_table_point;",
+            r"/*\n\g<0>\n*/ typedef t_cached t_table_point;",
+            "type|one of",
+        ),
         (INTERNAL, r"#define T_COMB_SPACING (\d+)", r"/*\n\g<0>\n*/\n#define  T_COMB_SPACING 9", "table comb"),
         (
             INTERNAL,

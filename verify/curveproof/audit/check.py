@@ -91,7 +91,7 @@ class _Auditor:
         self._bundle, self._program, self._core = bundle, program, program.core
         self.code = Code(program, bundle)
         outside = stand_ins(self.code, bundle)
-        self._stand_ins = linked_routines(self.code, outside) | outside
+        self._stand_ins = linked_routines(self.code, outside, bundle.prefix) | outside
         self._summaries = Summaries(self.code, self._stand_ins)
         self._headers = read_headers(bundle)
         self._back = program.unused_place(RETURN)

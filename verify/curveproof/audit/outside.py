@@ -15,6 +15,7 @@ from curvespec.api import sizes_of
 from curvespec.api_types import NamedSize
 from curvespec.bundle import Bundle
 
+_ZERO_BYTES = "_zero_bytes"  # after the prefix. Its C is proved with `P_wipe`
 _BEHAVES = "keeps to the calling convention"
 _SOURCE = f"the random source {_BEHAVES}, writes only the bytes that it is asked for, and guards its own secrets"
 _HASH = (
@@ -83,9 +84,17 @@ def _of_the_library(name: str) -> str:
     return f"the C library's {name} does what C says, in a time that does not depend on the data, and with no stack"
 
 
+def _operands(name: str, machine: Machine) -> Sequence[Cells]:
+    """The target, the source or the value to fill it with, and the length."""
+    if not name.endswith(_ZERO_BYTES):
+        return _arguments(machine, 3)
+    to, length = _arguments(machine, 2)
+    return to, [0], length
+
+
 def _library(name: str, changed: Collection[int], machine: Machine) -> int:
     """Any of these bytes of the registers may be left with the data. Gives the marks of that."""
-    (to, source, length), copies = _arguments(machine, 3), "memset" not in name
+    (to, source, length), copies = _operands(name, machine), "memset" not in name and not name.endswith(_ZERO_BYTES)
     if (size := machine.located(length)) is None:
         marks = machine.marks_at(source, length) if copies else union(source[:1])
         machine.store_unknown(to, length, marks)
@@ -97,16 +106,20 @@ def _library(name: str, changed: Collection[int], machine: Machine) -> int:
     registers = machine.state.registers
     for at in changed:
         registers[at] = union((marks, registers[at]))
-    machine.set(machine.core.result._replace(size=len(to)), to)
+    if not name.endswith(_ZERO_BYTES):
+        machine.set(machine.core.result._replace(size=len(to)), to)
     return marks
 
 
-def linked_routines(code: Code, outside: Mapping[int, StandIn]) -> dict[int, StandIn]:
-    """memcpy and memset, for a length that is not known. Their time and stack are audited once, for every length."""
+def linked_routines(code: Code, outside: Mapping[int, StandIn], prefix: str) -> dict[int, StandIn]:
+    """memcpy, memset, and the loop that a small bundle has for memset, where the length is not known.
+
+    Their time and stack are audited once, for every length.
+    """
     found = {}
-    for name in ("memcpy", "memset"):
+    for name, public in {"memcpy": (0, 1, 2), "memset": (0, 2), prefix + _ZERO_BYTES: (0, 1)}.items():
         if (place := code.program.function(name)) is not None:
-            homes = code.core.arguments([code.core.pointer_bytes] * 3)[:: 1 if name == "memcpy" else 2]
+            homes = [code.core.arguments([code.core.pointer_bytes] * 3)[index] for index in public]
             words = f"where a length is not known, {name} touches just the bytes that C says"
             if name == "memset" and (changed := {at for at in jumping_memset(code) if ~at in code.scratch}):
                 effect = partial(_linked, name, code.core.return_bytes, changed)
@@ -115,16 +128,17 @@ def linked_routines(code: Code, outside: Mapping[int, StandIn]) -> dict[int, Sta
                 depths = Depths(code, outside, ANY_SECRET)
                 depth = depths.of(place, public=[home for home in homes if not isinstance(home, int)])
                 changed = {at for part in depths.written for at in part if ~at in code.scratch}
-                found[place] = StandIn(partial(_linked, name, depth, changed), partial(str, words), _has_unknown_length)
+                applies = partial(_has_unknown_length, name)
+                found[place] = StandIn(partial(_linked, name, depth, changed), partial(str, words), applies)
     return found
 
 
-def _has_unknown_length(machine: Machine) -> bool:
-    return machine.has_terms and machine.located(_arguments(machine, 3)[2]) is None
+def _has_unknown_length(name: str, machine: Machine) -> bool:
+    return machine.has_terms and machine.located(_operands(name, machine)[2]) is None
 
 
 def _fills_with_public_data(machine: Machine) -> bool:
-    return _has_unknown_length(machine) and machine.located(_arguments(machine, 3)[1]) is not None
+    return _has_unknown_length("memset", machine) and machine.located(_arguments(machine, 3)[1]) is not None
 
 
 def _linked(name: str, depth: int, changed: Collection[int], machine: Machine) -> None:

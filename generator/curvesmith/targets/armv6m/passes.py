@@ -7,7 +7,6 @@ from curvesmith.machine.frame import lay_out
 from curvesmith.machine.instruction import Instruction
 from curvesmith.machine.ir import Unschedulable
 from curvesmith.machine.liveness import without_idle_advances
-from curvesmith.machine.loops import loops
 from curvesmith.machine.passes import Compilation, Evictions
 from curvesmith.options import Options
 from curvesmith.targets.armv6m import code as thumb
@@ -16,7 +15,6 @@ from curvesmith.targets.armv6m.select import Armv6mAllocator
 from curvesmith.targets.thumb.code import LR, SP
 
 _FURTHEST = 1020  # bytes from SP
-_LONGEST_LOOP = 2040  # bytes that B can go back over
 Allocations = dict[int, list[Instruction]]  # of one kernel, by the number of low registers
 
 
@@ -73,11 +71,6 @@ class Armv6mCompilation(Compilation):
         else:
             self.code.append(Instruction("bx", src=(LR,)))
         self.stack += self.frame_bytes
-
-    def choose_sizes(self) -> None:
-        super().choose_sizes()
-        if any(self.size(self.code[head:end]) > _LONGEST_LOOP for head, end in loops(self.code)):
-            raise Unschedulable("a loop is too long for a branch")
 
     def cycles(self) -> int:
         return thumb.CALL + thumb.cycles(self.code)

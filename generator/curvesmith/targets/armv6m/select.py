@@ -34,6 +34,7 @@ class Armv6mBuilder(NarrowBuilder, ThumbBuilder):
         loop_rows=(2, 1, 4),
         reduction_loop_blocks=(2, 1),
         karatsuba_from=4,
+        longest_loop=2040,
         long_products=True,
         row_height=2,
         square_tile=3,

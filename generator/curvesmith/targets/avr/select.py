@@ -39,6 +39,7 @@ class AvrBuilder(KernelBuilder):
         group=16,
         short_group=4,
         unroll=2,
+        longest_loop=4088,
         scan_width=16,
     )
     address_limbs = 2

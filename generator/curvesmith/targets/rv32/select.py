@@ -39,6 +39,16 @@ class Rv32Builder(KernelBuilder):
         """0 - saved borrows unless it is zero, and with no flag a borrow is as good as a carry."""
         return self.subtract(self.zero, saved)[1]
 
+    def chain_saving_carry(
+        self, name: str, xs: Sequence[Value], ys: Sequence[Value], carry: Value | None = None
+    ) -> tuple[list[Value], Value]:
+        """A sum's saved carry is a bit, so a loop of single limbs adds it as it is."""
+        if name != "add" or len(xs) > 1 or carry is None or carry is self.zero or self.zero in (*xs, *ys):
+            return super().chain_saving_carry(name, xs, ys, carry)
+        partial, first = self.add(*xs, *ys)
+        total, second = self.add(partial, carry)
+        return [total], self.op("or", self.carry_bit(first), self.carry_bit(second))
+
     def sign(self, x: Value) -> Value:
         return self.op("sar", x, arg=self.bits - 1)
 

@@ -62,7 +62,8 @@ class Ladder:
         """The outputs of a ladder step, or of a doubling if there is only p."""
         u, k, side = self.side(inputs["p"])
         if "q" in inputs:
-            starts = inputs["p"]["z"].is_unit and inputs["q"]["x"].is_unit and inputs["q"]["z"] == self.values.zero
+            is_identity = inputs["q"]["z"] == self.values.zero and self.values.is_zero(inputs["q"]["x"]) == 0
+            starts = is_identity and (k, side) == (Form(1), Form(0))  # then p is (u, 1), which is side 1 for k = 0
             k, side = (Form(0), Form(1)) if starts else (k, side)
             is_paired = starts or self.side(inputs["q"]) == (u, k, 1 - side)
             if not (is_paired and self.values.are_equal(inputs["d"]["x"], u)):
