@@ -59,6 +59,6 @@ performance: $(INSTALLED) toolchains
 benchmark: $(INSTALLED) toolchains
 	set -f; $(BIN)/python -m benchmarks.generating $(ROWS)
 
-# Fit the weights by which --opt fit estimates the size of compiled C. Run it when templates or compilers change much.
+# Measure compiled C, for the estimate by which --opt fit chooses. Run it when a template or a compiler changes.
 sizes: $(INSTALLED) toolchains
 	$(BIN)/python -m benchmarks.sizes

@@ -32,6 +32,8 @@ Figure = dict[str, Any]
 GROWTH_PRIMES = {128: "2*3^80 + 217", 256: "3^161 + 304", 512: "3^323 + 202", 1024: "3^646 + 314"}
 _IMAGE_CPUS = {"avr": "--cpu atmega2560", "msp430": "--cpu msp430f1611", "m4": "--cpu cortex-m4", "x86": "--isa x86-64"}
 _IMAGE_CPUS |= {"m0": "--cpu cortex-m0plus", "m3": "--cpu cortex-m3", "rv32": "--cpu rv32imc", "a64": "--isa aarch64"}
+_BUDGETS = {"avr": 32, "msp430": 24, "m0": 20, "m3": 20, "m4": 16, "rv32": 20}  # KB, each midway along its curve
+_FITS = {name: f"{_IMAGE_CPUS[name]} --opt fit --max-flash {size}K" for name, size in _BUDGETS.items()}
 _INSTRUCTION = re.compile(r"^[ \t]+[a-z]", re.MULTILINE)
 
 
@@ -128,7 +130,11 @@ def benchmarks() -> dict[str, Callable[[Path], Figure]]:
     return {
         "avr-p256": partial(twice, "--curve p256 --isa avr", 30, 500),
         "avr-p521": partial(bundle, "--curve p521 --isa avr", 120, 1000),
-        **{f"bundle-{name}": partial(bundle, options, 30, 500) for options, name in reversed(firsts.items())},
+        **{
+            f"bundle-{name}": partial(bundle, options, 45 if "--opt fit" in options else 30, 500)
+            for options, name in reversed(firsts.items())
+        },
+        **{f"fit-{name}": partial(bundle, f"--curve p256 {each}", 45, 500) for name, each in _FITS.items()},
         **{f"growth-avr-{bits:04}": partial(growth, "--isa avr", bits) for bits in GROWTH_PRIMES},
         **{f"growth-m4-{bits:04}": partial(growth, "--cpu cortex-m4", bits) for bits in GROWTH_PRIMES},
         **{f"image-{name}": partial(image, options) for name, options in _IMAGE_CPUS.items()},

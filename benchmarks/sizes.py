@@ -19,8 +19,8 @@ from curvetest.subject import Subject
 
 CPUS = ("atmega2560", "msp430fr5969", "cortex-m0plus", "cortex-m3", "cortex-m4", "rv32imc")
 REQUESTS = {  # each with the number of budgets at which it is measured
-    "p256 ecdh": 8,
-    "p256 verify": 8,
+    "p256 ecdh": 24,
+    "p256 verify": 12,
     "p256 ecdh,sign,verify": 8,
     "p256 all": 4,
     "curve25519 ecdh": 24,

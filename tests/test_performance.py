@@ -1,5 +1,7 @@
 """Each simulated figure of docs/performance.md is pinned, so that a slower generator fails."""
 
+from fnmatch import fnmatch
+
 import pytest
 
 from benchmarks import cases, page, store
@@ -7,7 +9,8 @@ from benchmarks.measure import measure
 
 MOST_LOSS, MOST_GAIN = 0.002, 0.02
 AUTO_WITHIN = 1.01
-ONLY_WHEN_LONG = ("m0-25519", "m3-25519", "rv32-25519", "a64-25519")  # P-256 stands for these back ends
+# P-256 stands for these back ends, and X25519 on the Cortex-M4 for --opt fit.
+ONLY_WHEN_LONG = ("m0-25519*", "m3-25519*", "rv32-25519*", "a64-25519*", "*p256*-fit", "avr*-fit")
 PINNED = store.load(store.FIGURES)
 
 
@@ -25,7 +28,8 @@ def drift(name, pinned, measured):
     ]
 
 
-LONG = [*(row for row in cases.headlines() if row.id.startswith(ONLY_WHEN_LONG)), *cases.comparisons()]
+LONG = [row for row in cases.headlines() if any(fnmatch(row.id, each) for each in ONLY_WHEN_LONG)]
+LONG += cases.comparisons()
 QUICK = [row for row in cases.headlines() if row not in LONG]
 
 

@@ -18,8 +18,8 @@ from curvetest.program import build
 
 
 def fields_for(spec: Spec, limb_bits: int = 8, ops: str = "", **options: str) -> Fields:
-    """The layer of an empty bundle with the prefix t: on AVR for 8-bit limbs, and otherwise in portable C."""
-    cpu = choose_target(None, "atmega2560") if limb_bits == 8 else choose_target("c", None, limb_bits)
+    """The layer of an empty bundle with the prefix t, and formulas in C: on AVR for 8-bit limbs, else in portable C."""
+    cpu = choose_target("avr", None) if limb_bits == 8 else choose_target("c", None, limb_bits)
     return Fields(BundleBuilder(spec, Options(cpu, "t", frozenset(ops.split()), **options)))
 
 

@@ -23,7 +23,7 @@ _LINES = (
     *(".weak t_fe_add", ".set t_fe_add, t_fe_sub", "t_fe_mul:", "1:", "4294967297:", "/*", "*/", "// */ nop"),
 )
 _BANKS = ("r", "s", "%r", "%xmm", "%zmm", "%k", "a", "t", "x")
-_NAMED = "zero|xzr|lr|sp|pc|%rax|%rbx|%rcx|%rdx|%rsi|%rdi|%rbp|%rsp"
+_NAMED = "zero|ra|xzr|lr|sp|pc|%rax|%rbx|%rcx|%rdx|%rsi|%rdi|%rbp|%rsp"
 _SHAPES = "N|#N|$N|&N|Y+N|Z+N|N(R)|(R)|@R|@R+|[R]|[R, #N]|[sp, #N]!|R!|{R}|{r0, R}|{R, lr}|{R, pc}|lsl #N|lsr #N|asr #N"
 _SHAPES += "|[R, R]|(R|N)"
 _FIXED = (

@@ -1,6 +1,7 @@
 """Finds the stored schedules, and the answers in them, that no kernel of a shipped curve uses."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 from curvesmith.arithmetic import linear
@@ -10,18 +11,23 @@ from curvesmith.kernels.compiler import write
 from curvesmith.kernels.library import Library
 from curvesmith.machine.choices import Choices
 from curvesmith.machine.private import privately
+from curvesmith.options import Upgrade
 from curvesmith.resources import SPECS
 from curvesmith.spec.load import load_shipped
 from curvespec.kernels import Convention, factors_of
 
 # The options under which each file of specs/schedules is read.
 FILES = {
+    "aarch64": ("--isa", "aarch64"),
+    "armv6m": ("--isa", "armv6m"),
     "armv7em": ("--isa", "armv7em"),
     "armv7em-fpu": ("--cpu", "cortex-m4", "--fpu"),
-    "avr": ("--isa", "avr"),
+    "avr": ("--cpu", "atmega128"),
     "avr-size": ("--isa", "avr", "--opt", "size"),
     "msp430": ("--cpu", "msp430f1611"),
+    "rv32": ("--isa", "rv32"),
 }
+_HALVES = (Upgrade.HALF_PRODUCT, Upgrade.HALF_SQUARE, Upgrade.SUMS, Upgrade.CALLS, Upgrade.ASSEMBLY)
 
 
 @cache
@@ -30,21 +36,23 @@ def _primes():
 
 
 @cache
-def backend_of(file):
-    library = Library(job_from_arguments([*FILES[file], "--prime", "2^127 - 1"]).options)
-    assert library.compiler.schedule_file == file
-    return library.backend
+def backend_of(file, halves=False):
+    options = job_from_arguments([*FILES[file], "--prime", "2^127 - 1"]).options
+    backend = Library(replace(options, opt="fit", upgrades=_HALVES) if halves else options).backend
+    assert backend.schedule_name == file.removesuffix("-size")
+    return backend
 
 
 @cache
-def _plans(file):
-    return [plan for prime in _primes() for plan in plans(prime, backend_of(file), compact=False)]
+def _plans(file, halves):
+    return [plan for prime in _primes() for plan in plans(prime, backend_of(file, halves), compact=False)]
 
 
 def readers(file, key):
     """The variants that take their answers from this key, with private ones that fall back on it last."""
-    backend, found = backend_of(file), []
-    for plan in _plans(file):
+    halves, found = "karatsuba looped" in key, []
+    backend = backend_of(file, halves)
+    for plan in _plans(file, halves):
         if key.startswith(f"{shape_key(plan)} "):
             operation, *rest = key.removeprefix(shape_key(plan)).split()
             field = FieldKernels("fe", plan, backend.options, None)
@@ -52,9 +60,9 @@ def readers(file, key):
                 variants = field.variants(operation, *(int(word) for word in rest if word.isdigit()))
             else:
                 variants = [linear.variant(field, factors)] if (factors := factors_of(operation)) else []
-            if (convention := backend.convention(plan.limbs, plan.looped)) is not Convention.PLATFORM:
+            if (convention := backend.convention(plan.limbs, plan.has_loops)) is not Convention.PLATFORM:
                 variants += [privately(variant, convention) for variant in variants]
-            found += variants
+            found += [replace(variant, small=file.endswith("-size")) for variant in variants]
     return sorted((v for v in found if key in (v.key, v.like)), key=lambda variant: variant.key != key)
 
 

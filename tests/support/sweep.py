@@ -55,6 +55,7 @@ def strategies(spec: Spec, limb_bits: int) -> tuple[dict[str, Sequence[str]], st
     halves = curve.model == "weierstrass" and not spec.extension and curve.a == 0 and spec.prime % 3 == 1
     values["scalar-mul"] = ["ladder"] if signs else ["ladder", "window", *["glv"] * (spec.extension or halves)]
     values["double-mul"] = ["wnaf", "wnaf3", *["jsf", "jsf5"] * (curve.model == "weierstrass"), *["glv"] * halves]
+    values["double-mul"] += ["full"] * signs
     return values, "field,ecdh,sign,verify" if signs else "field,point"
 
 

@@ -63,6 +63,8 @@ class Stack:
             self._least_wipe(name) for name, each in self._builder.api.wrappers.items() if each.function.wipes
         )
         shared = depths[-1]
+        if self._builder.options.opt == "fit":  # its budgets are on the whole bundle, so only the deepest counts
+            return shared
         for depth in reversed(depths[depths.index(self._least_wipe(symbol)) :]):
             shared = shared if depth + depth // _SHARED_WITHIN >= shared else depth
         return shared

@@ -8,19 +8,23 @@ from random import Random
 
 import pytest
 
+from curveproof.prove.kernels import prove_kernels
 from curveproof.verify import verify
 from curvesmith.bundle.build import render, render_as_told
+from curvesmith.bundle.estimate import measured
 from curvesmith.bundle.upgrades import in_order
 from curvesmith.cli.job import job_from_arguments
+from curvesmith.kernels.library import Library
 from curvesmith.options import STEPS, Upgrade
 from curvespec.api import public_functions
+from curvespec.kernels import KernelId
 from curvetest.bench import bench_bundle, footprint
 from support.command import gen, snapshot
 from support.sweep import check
 from support.toy import toy_file
 
 CPUS = ("cortex-m4", "atmega2560", "cortex-m0plus", "cortex-m3", "rv32imc", "msp430f1611")
-# The weights of the estimate were fitted to the first two, and to nothing like the others.
+# The sizes of the first two have been measured, and those of the others are in part estimated.
 REQUESTS = {
     "curve25519 ecdh": ["ecdh"],
     "p256 ecdh,sign,verify": ["ecdh", "ecdsa_sign"],
@@ -28,7 +32,7 @@ REQUESTS = {
     "curve1174 point": ["point_mul", "point_mul_base"],
 }
 QUICK = (("cortex-m4", "curve25519 ecdh"),)
-ALIGNMENT = 1.005  # code that moves may gain a few cycles of padding, and a mean over public inputs has noise
+ALIGNMENT = 1.001  # code that moves may gain a few cycles of padding
 X25519 = ("--curve", "curve25519", "--cpu", "cortex-m4", "--ops", "ecdh", "--opt", "fit")
 
 
@@ -60,7 +64,7 @@ def test_drawn_budgets_are_met_and_more_flash_is_never_slower(cpu, asked):
 @pytest.mark.parametrize(
     ("cpu", "toy"),
     [
-        pytest.param(cpu, toy, marks=[pytest.mark.long] * ((cpu, toy) != ("cortex-m4", "toy_mont")))
+        pytest.param(cpu, toy, marks=[pytest.mark.long] * ((cpu, toy) != ("cortex-m0plus", "toy_mont")))
         for cpu in CPUS
         for toy in ("toy_wm3", "toy_w0", "toy_ed", "toy_mont", "toy_fp2")
     ],
@@ -79,8 +83,67 @@ def test_mixtures_of_upgrades_prove_and_run(tmp_path, cpu, toy):
 def test_the_order_has_every_step_once_and_each_after_what_it_needs(cpu):
     job = job_for(cpu, "p256 default")
     order = in_order(job.spec, job.options)
-    assert sorted(order) == sorted(each for each in Upgrade for _ in range(STEPS.get(each, 1)))
+    left_out = () if cpu not in ("cortex-m4", "rv32imc") else (Upgrade.HALF_PRODUCT, Upgrade.HALF_SQUARE)
+    assert sorted(order) == sorted(each for each in Upgrade if each not in left_out for _ in range(STEPS.get(each, 1)))
     assert order.index("product") < order.index("square") and order.index("calls") < order.index("formulas")
+
+
+@pytest.mark.parametrize(
+    ("cpu", "asked"),
+    [
+        pytest.param(cpu, each, marks=[pytest.mark.long] * ((cpu, each) != ("cortex-m0plus", "curve25519 ecdh")))
+        for cpu in CPUS
+        for each in (*REQUESTS, "p384 ecdh", "p521 verify")
+    ],
+)
+def test_every_step_of_the_order_renders_and_none_frees_much_flash(cpu, asked):
+    """The search for a budget bisects the order."""
+    job = job_for(cpu, asked)
+    order = in_order(job.spec, job.options)
+    bundles = (render_as_told(job.spec, replace(job.options, upgrades=order[:n])) for n in range(len(order) + 1))
+    sizes = [each.estimate.flash for each in bundles]
+    assert all(new >= 0.95 * old for old, new in pairwise(sizes)), [*zip(("none", *order), sizes, strict=True)]
+
+
+@pytest.mark.parametrize("cpu", ["atmega2560", "cortex-m0plus", pytest.param("msp430f1611", marks=pytest.mark.long)])
+def test_a_product_in_halves_lies_between_the_loop_and_the_unrolled_one(cpu):
+    def product(*upgrades):
+        job = job_from_arguments(["--curve", "p192", "--cpu", cpu, "--ops", "ecdh", "--opt", "fit"])
+        library = Library(replace(job.options, upgrades=upgrades))
+        library.field("fe", job.spec.prime)
+        return library.compiler.kernel(KernelId("mul", field="fe")).routine
+
+    looped, halves, unrolled = product(), product(Upgrade.HALF_PRODUCT), product(Upgrade.PRODUCT)
+    assert looped.size < halves.size < unrolled.size and looped.cycles > halves.cycles > unrolled.cycles
+
+
+@pytest.mark.parametrize(
+    ("cpu", "curve"),
+    [
+        pytest.param(cpu, curve, marks=[pytest.mark.long] * ((cpu, curve) != ("cortex-m0plus", "p256")))
+        for cpu in ("atmega2560", "cortex-m0plus", "cortex-m3", "msp430f1611", "msp430fr5969")
+        for curve in ("p256", "curve25519", "p224", "brainpoolp256r1")
+    ],
+)
+def test_products_in_halves_prove(cpu, curve):
+    job = job_for(cpu, f"{curve} ecdh")
+    bundle = render_as_told(job.spec, replace(job.options, upgrades=(Upgrade.HALF_PRODUCT, Upgrade.HALF_SQUARE))).bundle
+    assert "each of Karatsuba's products" in bundle.files["t_kernels.S"]
+    assert {"t_fe_mul", "t_fe_sqr"} <= {proof.function for proof in prove_kernels(bundle).proofs}
+
+
+def test_without_room_for_a_square_formulas_in_assembly_call_the_product():
+    job = job_for("cortex-m0plus", "p192 ecdh")
+    upgrades = (Upgrade.HALF_PRODUCT, Upgrade.SUMS, Upgrade.CALLS, Upgrade.ASSEMBLY)
+    kernels = render_as_told(job.spec, replace(job.options, upgrades=upgrades)).bundle.files["t_kernels.S"]
+    assert "t_fe_bare_mul:" in kernels and "t_fe_bare_sqr" not in kernels
+
+
+def test_the_sizes_of_the_usual_pieces_are_stored():
+    job = job_for("cortex-m4", "p256 ecdh,sign,verify")
+    for upgrades in ((), in_order(job.spec, job.options)):
+        pieces = render_as_told(job.spec, replace(job.options, upgrades=upgrades)).estimate.pieces
+        assert [each.key for each in pieces if each.key not in measured("armv7em").pieces] == [], "run `make sizes`"
 
 
 def test_the_command_says_what_it_chose_and_needs_no_toolchain(workdir, monkeypatch):

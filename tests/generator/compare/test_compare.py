@@ -3,10 +3,12 @@
 import itertools
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 from curvesmith.cli.comparison import figures
 from curvesmith.cli.comparison.page import render_page
+from curvesmith.cli.comparison.tradeoff import measure_tradeoff, peers_for
 from curvesmith.cli.comparison.trials import Outcome, plan_trials, run_trial
 from curvesmith.cli.job import job_from_arguments
 from curvesmith.options import STRATEGIES
@@ -59,9 +61,29 @@ def test_a_users_file_is_not_overwritten(workdir):
 
 
 def test_text_stays_text():
-    page = render_page("<b>title", [Outcome(trials(*TARGET)[0], refused="<i>why")])
+    page = render_page("<b>title", [Outcome(trials(*TARGET)[0], refused="<i>why")], [], lambda function: [])
     assert "&lt;b&gt;title" in page
     assert "&lt;i&gt;why" in page
+
+
+def test_the_curve_of_cycles_against_flash_has_every_fit_and_the_peers():
+    job = job_from_arguments(["--curve", "curve25519", "--cpu", "cortex-m4", "--ops", "ecdh"])
+    points = measure_tradeoff(job.spec, job.options, workers=1)
+    cycles = [point.cycles["ecdh"] for point in points]
+    assert len(points) > 6 and cycles[0] > 4 * cycles[-1] and points[0].flash < points[-1].flash / 2
+    page = render_page("title", [], points, partial(peers_for, job.spec, job.options))
+    assert all(f"{point.flash:,}" in page and f"{point.cycles['ecdh']:,}" in page for point in points)
+    assert "Lenngren" in page
+
+
+def test_only_peers_on_the_same_curve_and_core_are_drawn():
+    def sources(*arguments):
+        job = job_from_arguments(arguments)
+        return {peer.source for peer in peers_for(job.spec, job.options, "ecdsa_verify")}
+
+    assert sources("--curve", "p256", "--cpu", "nrf52840") == {"Lenngren", "p256-m", "micro-ecc"}
+    assert sources("--curve", "p256", "--cpu", "atmega328p") == {"micro-ecc"}
+    assert sources("--curve", "p384", "--cpu", "cortex-m4") == set()
 
 
 def test_a_column_of_the_result_is_upright_in_the_rhombus():

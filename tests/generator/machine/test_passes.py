@@ -1,8 +1,11 @@
 """What all back ends share: liveness, costs through loops, printing, and the choice among register budgets."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from curvesmith.machine.backend import Backend
+from curvesmith.machine.costs import KernelCosts
 from curvesmith.machine.instruction import CARRY, FAR, Effects, Indexed, Instruction
 from curvesmith.machine.ir import Op, Unschedulable, Value
 from curvesmith.machine.liveness import carry_live, drop_unread_carries, live_after
@@ -87,7 +90,7 @@ class Attempt(Compilation):
     branch_reach = 3
 
     def __init__(self, code, condition="", fails=""):
-        super().__init__(None, None)
+        super().__init__(SimpleNamespace(costs=KernelCosts(longest_loop=9), small=False), None)
         self.code, self.condition, self.fails = code, condition, fails
 
     def passes(self):
@@ -135,6 +138,11 @@ def test_each_build_gets_its_own_best_attempt():
     routine = compile_among(Attempt([NOP] * 3, "BIG"), Attempt([NOP] * 2, "BIG"), Attempt([NOP]))
     assert [line.strip() for line in routine.lines] == ["#if BIG", "nop", "nop", "#else", "nop", "#endif"]
     assert routine.cycles == 2
+
+
+def test_a_loop_beyond_the_reach_of_a_jump_is_refused():
+    with pytest.raises(Unschedulable, match="too long"):
+        compile_among(Attempt(loop(2, *[NOP] * 9)))
 
 
 def test_only_a_loop_beyond_the_reach_of_a_branch_is_far():

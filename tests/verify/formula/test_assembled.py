@@ -27,12 +27,18 @@ STEP = "t_law_ladder_xz_xz_xonly"
 @cache
 def on_arm(curve: str = "curve25519") -> Subject:
     """The ladder step, a shared difference and Fermat's inverse. Elements of Curve448 do not fit the registers."""
-    options = Options(choose_target(None, "cortex-m4"), "t", frozenset({"ecdh", "field"}), inverse="fermat")
-    fields = Fields(BundleBuilder(load_shipped(curve), options))
-    symbols = {
-        fields.formulas.named("montgomery", "ladder-step", in_place=True).symbol,
-        *map(fields.fe, ("sub", "inv")),
-    }
+    return assembled(load_shipped(curve), "cortex-m4", ("sub", "inv"))
+
+
+@cache
+def on_another(cpu: str) -> Subject:
+    return assembled(toy_spec("toy_mont"), cpu, ("sub",))
+
+
+def assembled(spec, cpu: str, operations) -> Subject:
+    options = Options(choose_target(None, cpu), "t", frozenset({"ecdh", "field"}), inverse="fermat")
+    fields = Fields(BundleBuilder(spec, options))
+    symbols = {fields.formulas.named("montgomery", "ladder-step", in_place=True).symbol, *map(fields.fe, operations)}
     group = add_curve(fields.bundle, fields)
     add_protocols(fields.bundle, fields, group)
     group.finish()
@@ -82,6 +88,56 @@ def test_no_instruction_can_be_left_out(curve, symbol, stride):
     for which in range(0, count, stride):
         error = refusal(with_line(subject, symbol, r"^ .*", "", which))
         assert (error.file, error.function) == (KERNELS, symbol)
+
+
+@pytest.mark.parametrize("cpu", ["atmega328p", "cortex-m0plus", "rv32imc"])
+@pytest.mark.parametrize(("symbol", "stride"), [(STEP, 5), ("t_fe_shared_sub", 1)])
+def test_no_instruction_can_be_left_out_on_the_other_cores(cpu, symbol, stride):
+    subject = on_another(cpu)
+    lines, span = body(subject.bundle.files[KERNELS], symbol)
+    count = sum(lines[i].startswith(" ") for i in span)
+    assert count >= 7
+    for which in range(0, count, stride):
+        error = refusal(with_line(subject, symbol, r"^ .*", "", which))
+        assert (error.file, error.function) == (KERNELS, symbol)
+
+
+@pytest.mark.parametrize(
+    ("cpu", "pattern", "new", "cause"),
+    [
+        ("atmega328p", r"bare_mul", "bare_add", "is not"),
+        ("atmega328p", r"call +t_fe_bare_mul", r"ldi r16, 1\n    mov r1, r16\n    \g<0>", "r1 and RAMPZ must be zero"),
+        ("atmega328p", r"call +t_fe_bare_mul", r"in r0, 0x3f\n    cli\n    \g<0>", "the interrupt flag"),
+        ("atmega328p", r"call +t_fe_bare_mul", r"\g<0>\n    \g<0>", "not a known address"),  # nothing survives a call
+        ("cortex-m0plus", r"bare_mul", "bare_add", "is not"),
+        ("cortex-m0plus", r"bl +t_fe_bare_mul", r"\g<0>\n    \g<0>", "not a known address"),
+        ("rv32imc", r"bare_mul", "bare_add", "is not"),
+        ("rv32imc", r"jal +t_fe_bare_mul", r"\g<0>\n    \g<0>", "not a known address"),
+        ("rv32imc", r"lw +ra,", "lw t0,", "ra must be preserved"),
+    ],
+)
+def test_a_wrong_sequence_is_refused_on_the_other_cores(cpu, pattern, new, cause):
+    error = refusal(with_line(on_another(cpu), STEP, pattern, new))
+    assert error.function == STEP and cause in error.cause
+
+
+@pytest.mark.parametrize(
+    ("cpu", "end", "planted"),
+    [
+        ("atmega328p", "ret", "call t_fe_bare_add"),
+        ("atmega328p", "ret", "push r0"),
+        ("atmega328p", "ret", "com r1"),
+        ("cortex-m0plus", r"bx +lr|pop +\{.*pc\}", "bl t_fe_bare_add"),
+        ("rv32imc", "ret", "jal t_fe_bare_add"),
+        ("rv32imc", "ret", "lw ra, 0(sp)"),
+        ("rv32imc", "ret", "addi sp, sp, -16"),
+    ],
+)
+def test_a_private_kernel_makes_no_call_and_keeps_what_its_caller_needs(cpu, end, planted):
+    subject, symbol = on_another(cpu), "t_fe_bare_sub"
+    prove_function(subject.kernels.program, symbol)
+    with pytest.raises(Refusal):
+        prove_function(with_line(subject, symbol, rf"^ +({end})", rf"    {planted}\n\g<0>", -1).kernels.program, symbol)
 
 
 @pytest.mark.parametrize(

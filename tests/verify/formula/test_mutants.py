@@ -13,6 +13,7 @@ from support.fields import Subject, fields_for
 from support.toy import toy_spec
 
 FORMULAS, POWERS, FP2, HEADER = "t_formulas.c", "t_powers.c", "t_fe2.c", "t_internal.h"
+MANY_ZEROS = 0x6A09E685  # a prime whose exponents a loop reads from a table
 DOUBLE = "t_law_double_jacobian"
 ENTRIES = {
     "toy_wa": ("double", "add-mixed", "add-sub", "add-update", "to-affine", "on-curve", "compare-x"),
@@ -35,8 +36,8 @@ def formulas(toy: str = "toy_wa", opt: str = "speed") -> Subject:
 
 
 @cache
-def powers(opt: str) -> Subject:
-    subject = Subject.of(fields_for(Spec("t", 2**31 - 19), ops="field", opt=opt))
+def powers(opt: str, prime: int = 2**31 - 19) -> Subject:
+    subject = Subject.of(fields_for(Spec("t", prime), ops="field", opt=opt))
     assert set(subject.prove()) == {"t_fe_inv", "t_fe_root"}
     return subject
 
@@ -254,14 +255,20 @@ def test_every_wrong_link_of_a_chain_is_refused():
     ],
 )
 def test_a_wrong_loop_is_refused(old, new, cause):
-    error = refusal(powers("size").edited(POWERS, old, new))
+    error = refusal(powers("size", MANY_ZEROS).edited(POWERS, old, new))
     assert cause in error.cause and error.function == "t_fe_inv"
 
 
+@pytest.mark.parametrize(("old", "new"), [("i == 4", "i == 3"), ("i = 29", "i = 28"), (") == 0)", ") == 1)")])
+def test_a_wrong_loop_that_names_its_zero_bits_is_refused(old, new):
+    error = refusal(powers("size").edited(POWERS, old, new))
+    assert "raises to the power" in error.cause and error.function == "t_fe_inv"
+
+
 def test_a_wrong_stored_exponent_is_refused():
-    subject = powers("size")
-    index = subject.tables["fe_constants"].index(2**31 - 21)
-    assert "raises to the power" in refusal(subject.with_entry("fe_constants", index, 2**31 - 23)).cause
+    subject = powers("size", MANY_ZEROS)
+    index = subject.tables["fe_constants"].index(MANY_ZEROS - 2)
+    assert "raises to the power" in refusal(subject.with_entry("fe_constants", index, MANY_ZEROS - 4)).cause
 
 
 def test_a_table_of_another_width_is_refused():

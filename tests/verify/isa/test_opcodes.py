@@ -55,7 +55,7 @@ CASES = {
             "movs r5, #0; msr APSR_nzcvq, r5",
         ),
         branches=tuple(f"subs r1, #1; {branch} 1f; mvns r4, r4; 1:" for branch in ("beq", "bne", "b")),
-        elsewhere="JUMP .inst.w",
+        elsewhere="JUMP .inst.w bl",
     ),
     "rv32": Cases(
         head="",
@@ -77,7 +77,7 @@ CASES = {
             "addi sp, sp, -16; sw a1, 12(sp); addi t0, sp, 4; lw a2, 8(t0); addi sp, sp, 16",
         ),
         branches=tuple(f"{branch} 1f; xori a4, a4, -1; 1:" for branch in ("beqz a1,", "bnez a1,", "j")),
-        elsewhere="",
+        elsewhere="jal",
     ),
     "aarch64": Cases(
         head=MACRO,

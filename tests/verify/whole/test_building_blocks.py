@@ -11,6 +11,7 @@ from support.bundles import bundle
 from support.whole import Editable, editable, toy_folder
 
 TOY = ("toy_wa", "--isa", "c", "--ops", "scalar,group,kdf,recover,encode,ecdh")
+SMALL = ("toy_mont", "--isa", "c", "--opt", "size")
 EDWARDS = ("toy_tedm1", "--isa", "c", "--ops", "group")
 GLV = ("toy_w0", "--isa", "c", "--ops", "point", "--scalar-mul", "glv", "--double-mul", "glv")
 SCHNORR = ("--curve", "secp256k1", "--ops", "schnorr", "--opt", "size")
@@ -29,6 +30,10 @@ def subject(options):
 PLANTED = {
     "a byte that is not wiped": (TOY, "wipe", "t_wipe.c", r"if \(len\)", "if (len > 1)"),
     "a wipe with ones": (TOY, "wipe", "t_wipe.c", r"target, 0,", "target, 1,"),
+    "a loop that stops short": (SMALL, "wipe", "t_wipe.c", r"i < len;", "i + 1 < len;"),
+    "a loop that starts late": (SMALL, "wipe", "t_wipe.c", r"i = 0;", "i = 1;"),
+    "a loop that writes ones": (SMALL, "wipe", "t_wipe.c", r"\] = 0", "] = 1"),
+    "a loop that passes the end": (SMALL, "wipe", "t_wipe.c", r"i < len;", "i <= len;"),
     "a key of 0": (TOY, "private_key_check", None, r"(?s)(do_private_key_check\(.*?)T_ERR_PRIVATE_KEY", r"\1T_OK"),
     "an operand of n": (TOY, "scalar_add", "t_scalar.c", r"= \(unsigned\)t_sc_in_range\(r\)", "= 1"),
     "operands that change places": (TOY, "scalar_sub", "t_scalar.c", r"sub\(&x, &x, &y\)", "sub(&x, &y, &x)"),

@@ -178,12 +178,30 @@ def test_a_montgomery_curve_proves(options):
         (r"t_fe_select\(&p->z.*", ""),
         (r"t_law_double_xz\(&q\);", ""),
         (r"t_fe_inv\(.*", ""),
-        (r"\? T_ERR_PUBLIC_KEY", "? T_OK"),
+        (r"\* T_ERR_PUBLIC_KEY", "* T_OK"),
         (r"(?=    priv \+= 1)", "t_fe_mul(&u.x, &u.x, &u.x);"),
     ],
 )
 def test_a_wrong_ladder_is_refused(pattern, new):
     toy = editable(*LADDER)
+    with pytest.raises(Refusal, match=r"t_ecdh: .*(specification|ladder)"):
+        toy.prove(toy.edited(CURVE, pattern, new), "ecdh")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "new"),
+    [
+        ("bit = 1, previous = 1", "bit = 0, previous = 1"),
+        ("bit = 1, previous = 1", "bit = 1, previous = 0"),
+        ("left = 10", "left = 9"),
+        ("left > 4", "left > 3"),
+        (r"t_fe_sub\(&q.z", "t_fe_add(&q.z"),
+        (r"t_x_load\(&q.x, z\)", "t_x_load(&q.x, peer)"),  # which may be 0
+    ],
+)
+def test_a_wrong_ladder_that_starts_from_the_identity_is_refused(pattern, new):
+    toy = editable(*LADDER, "--opt", "size")
+    toy.prove(toy.bundle, "ecdh")
     with pytest.raises(Refusal, match=r"t_ecdh: .*(specification|ladder)"):
         toy.prove(toy.edited(CURVE, pattern, new), "ecdh")
 

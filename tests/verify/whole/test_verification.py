@@ -98,3 +98,10 @@ def test_a_secret_bit_that_is_marked_as_public_is_refused(function, file, patter
     toy = subject(WNAF)
     with pytest.raises(Refusal, match="makes a value public"):
         toy.prove(toy.edited(file, pattern, new), function)
+
+
+def test_eddsa_verifies_with_full_size_scalars_when_asked():
+    options = ("--curve", "curve25519", "--isa", "c", "--ops", "verify", "--double-mul", "full", "--prefix", "t")
+    full = Editable(bundle(*options, "--limb-bits", "64"))
+    assert "t_shorten" in subject(EDDSA).bundle.files[CURVE] and "t_shorten" not in full.bundle.files[CURVE]
+    full.prove(full.bundle, "eddsa_verify")

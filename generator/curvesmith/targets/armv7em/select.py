@@ -14,7 +14,6 @@ class ArmBuilder(Thumb2Builder):
     costs = KernelCosts(
         blocks=(4, 3, 5, 2),
         loop_blocks=(4, 3, 2, 1),
-        loop_rows=(2, 1, 4),
         reduction_loop_blocks=(2, 1, 4),
         bands=(4, 3),
         short_group=17,
