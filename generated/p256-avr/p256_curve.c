@@ -70,7 +70,7 @@ P256_NOINLINE void p256_comb_sum(p256_point *r, const p256_limb *k)
     p256_limb mask = 0x10u;
     unsigned left, block, i;
 
-    memset(e, 0, sizeof e);
+    e[32] = 0;
     odd = p256_make_odd(e, k);
     e[32] |= 0x10u;
     for (left = P256_COMB_SPACING; left > 0; left--) {
@@ -212,7 +212,7 @@ P256_NOINLINE void p256_window_sum(p256_point *r, const p256_limb *k, const p256
     p256_limb mask = 0x1u;
     unsigned left, i;
 
-    memset(e, 0, sizeof e);
+    e[32] = 0;
     odd = p256_make_odd(e, k);
     e[32] |= 0x1u;
     for (left = 64; left > 0; left--) {
@@ -240,14 +240,15 @@ P256_NOINLINE void p256_window_sum(p256_point *r, const p256_limb *k, const p256
             p256_start_at_affine(r, &q);
             continue;
         }
-        for (i = 0; i < 4; i++) {
+        for (i = 0; i < 3; i++) {
             p256_law_double_jacobian(r);
         }
         if (left <= 1) {
+            p256_law_double_jacobian(r);
             p256_add_complete_affine(r, &q);
             continue;
         }
-        p256_law_add_jacobian_affine(r, &q);
+        p256_law_double_add_jacobian_affine(r, &q);
     }
 }
 
@@ -335,9 +336,10 @@ P256_NOINLINE unsigned p256_add_vartime_affine(p256_point *r, const p256_affine 
 
 /* r = [k]G + [l]p, from the table p, 3p, ...
  * It returns what p256_mul2_vartime does. To subtract a point it negates r and adds; `negated` says that r is minus the sum.
+ * Unless check_additions is 1, no addition is checked: an exceptional one leaves z = 0 to the end, and it returns 0.
  */
 P256_NOINLINE unsigned p256_interleave_vartime_1(p256_point *r, const p256_limb *k, const p256_limb *l,
-    const p256_affine *table)
+    const p256_affine *table, unsigned check_additions)
 {
     struct { /* a struct fixes the order, so that the terms lie at short offsets in the frame */
         p256_term terms[2];
@@ -365,22 +367,23 @@ P256_NOINLINE unsigned p256_interleave_vartime_1(p256_point *r, const p256_limb 
     //@ let base0 = entry_in(&table[0])
     //@ let base1 = generator_point()
     //@ let total = owed(&terms[0]) * base0 + owed(&terms[1]) * base1
+    //@ let failed = 0
     //@ changes *r, locals
-    //@ invariant any(place, 1, 258) && any(r_is_set, 0, 1) && any(negated, 0, 1)
+    //@ invariant any(place, 1, 258) && any(r_is_set, 0, 1) && any(negated, 0, 1) && any(failed, 0, !check_additions)
     //@ invariant is_term(&terms[0], 16, 0) && terms[0].place <= (r_is_set ? place : 258)
     //@ invariant is_term(&terms[1], 32, 0) && terms[1].place <= (r_is_set ? place : 258)
-    //@ invariant is_sum(r, r_is_set) && same(total, (negated ? -1 : 1) * sum_in(r, r_is_set) * power(place - 1) + owed(&terms[0]) * base0 + owed(&terms[1]) * base1)
+    //@ invariant failed ? r_is_set == 1 && is_failed_sum(r) : is_sum(r, r_is_set) && same(total, (negated ? -1 : 1) * sum_in(r, r_is_set) * power(place - 1) + owed(&terms[0]) * base0 + owed(&terms[1]) * base1)
     //@ decreases terms[0].place + terms[1].place
     for (;;) {
         const p256_affine *q = &locals.g;
 
         term = terms[1].place > terms[0].place ? terms + 1 : terms;
-        //@ let worth = sum_in(r, r_is_set) * power(place - 1)
+        //@ let worth = failed ? 0 : sum_in(r, r_is_set) * power(place - 1)
         //@ changes *r
         //@ invariant any(place, 1, 258) && (!r_is_set || place >= term->place)
-        //@ invariant is_sum(r, r_is_set) && same(worth, sum_in(r, r_is_set) * power(place - 1))
+        //@ invariant failed ? r_is_set == 1 && is_failed_sum(r) : is_sum(r, r_is_set) && same(worth, sum_in(r, r_is_set) * power(place - 1))
         //@ decreases place
-        for (; place > term->place && place > 1; place--) {
+        for (; place > term->place + !check_additions && place > 1; place--) {
             P256_HOOK();
             if (r_is_set) {
                 p256_law_double_jacobian(r);
@@ -400,40 +403,18 @@ P256_NOINLINE unsigned p256_interleave_vartime_1(p256_point *r, const p256_limb 
         } else {
             q = &table[term->index];
         }
-        r_is_set = (uint_fast8_t)p256_add_vartime_affine(r, q, r_is_set);
+        if (check_additions || !r_is_set) {
+            r_is_set = (uint_fast8_t)p256_add_vartime_affine(r, q, r_is_set);
+        } else if (place > term->place) {
+            p256_law_double_add_jacobian_affine(r, q);
+        } else {
+            p256_law_add_jacobian_affine(r, q);
+        }
+        //@ let failed = !check_additions && r_is_set && has_z_zero(r)
         place = term->place;
         p256_next_digit_vartime(term);
     }
-    return r_is_set;
-}
-
-/* table = r, 3r, ..., 15r, for a WORKING r of order n with z = 1, which is destroyed.
- *
- * Each co-Z addition of 2r multiplies Z by a known ratio, so one inversion of the last Z gives every 1/Z. */
-P256_NOINLINE void p256_odd_multiples_vartime_8(p256_affine *table, p256_point *r)
-{
-    p256_fe ratios[7];
-    p256_fe *ratio = ratios;
-    p256_affine *entry = table;
-
-    p256_to_addend(entry, r);
-    p256_law_double_jacobian(r);
-    p256_law_rescale_coz_element(entry, &r->z);
-    while (ratio != ratios + 7) {
-        P256_HOOK();
-        entry[1] = entry[0];
-        p256_law_add_update_jacobian_coz_to_jacobian_coz_ratio(ratio++, r, ++entry);
-    }
-    p256_fe_inv_vartime(&r->z, &r->z);
-    for (;;) {
-        P256_HOOK();
-        p256_law_rescale_coz_element(entry, &r->z);
-        if (entry == table) {
-            break;
-        }
-        entry--;
-        p256_fe_mul(&r->z, &r->z, --ratio);
-    }
+    return r_is_set && !p256_fe_is_zero(&r->z);
 }
 
 /* r = [k]G + [l]r, for k and l in [0, n - 1]. r is AFFINE on entry and WORKING on return. Not constant time.
@@ -445,6 +426,7 @@ P256_NOINLINE unsigned p256_mul2_vartime(p256_point *r, const p256_limb *k, cons
     p256_affine table[8];
 
     p256_law_convert_affine_to_jacobian(r);
-    p256_odd_multiples_vartime_8(table, r);
-    return p256_interleave_vartime_1(r, k, l, table);
+    p256_odd_multiples_8(table, r);
+    /* First without checking the additions, and again with checks only if that gives the identity or fails. */
+    return p256_interleave_vartime_1(r, k, l, table, 0) || p256_interleave_vartime_1(r, k, l, table, 1);
 }

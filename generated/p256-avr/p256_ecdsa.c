@@ -23,7 +23,6 @@ static P256_NOINLINE void find_s(p256_sc *d, p256_sc *k, const p256_sc *r, const
     p256_sc_from_montgomery(&sum, e);
     p256_sc_add(&sum, &sum, d);
     p256_sc_mul(d, &sum, k);
-    p256_sc_freeze(d, d);
 }
 
 /* s = (e + r d) / k, where r is the x of kG. */
@@ -74,12 +73,10 @@ P256_PUBLIC int p256_ecdsa_verify(const uint8_t sig[P256_SIGNATURE_BYTES], const
     }
     p256_hash_to_scalar(&e, hash, hash_len);
     p256_sc_freeze(&e, &e);
-    p256_sc_to_montgomery(&s, &s);
-    p256_sc_inv_vartime(&s, &s); /* still converted */
+    p256_sc_inv_vartime(&s, &s);
+    p256_sc_from_montgomery(&s, &s); /* the inverse of a plain scalar is converted twice, and is now so once */
     p256_sc_mul(&e, &e, &s);
-    p256_sc_freeze(&e, &e);
     p256_sc_mul(&s, &s, &r);
-    p256_sc_freeze(&s, &s);
     if (!p256_mul2_vartime(&point, e.v, s.v) || !p256_x_matches_vartime(&point, &r)) {
         return P256_ERR_SIGNATURE;
     }
@@ -95,7 +92,6 @@ P256_PUBLIC int p256_ecdsa_normalize(uint8_t sig[P256_SIGNATURE_BYTES])
         return P256_ERR_SIGNATURE;
     }
     p256_sc_neg(&other, &s);
-    p256_sc_freeze(&other, &other);
     if (p256_less_32(&other, &s)) {
         p256_store_be(sig + 32, 32, other.v);
     }

@@ -106,17 +106,6 @@ P256_NOINLINE void p256_sc_from_montgomery(p256_sc *r, const p256_sc *a)
     p256_sc_mul(r, a, &one);
 }
 
-/* To Montgomery form: r = a*R modulo the modulus, with R = 2^256. r may be a.
- * a is a plain integer of at most 256 bits, or the result of any operation of this field. */
-P256_NOINLINE void p256_sc_to_montgomery(p256_sc *r, const p256_sc *a)
-{
-    p256_sc radix;
-
-    p256_get_sc_constants(&radix, 1);
-    p256_sc_freeze(r, a);
-    p256_sc_mul(r, r, &radix);
-}
-
 /* Returns 1 if a equals b, else 0. */
 P256_NOINLINE p256_limb p256_fe_equal(const p256_fe *a, const p256_fe *b)
 {

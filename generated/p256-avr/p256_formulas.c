@@ -149,6 +149,56 @@ P256_NOINLINE void p256_law_add_update_jacobian_coz_to_jacobian_coz_ratio(p256_f
     p256_fe_sub(&q->y, &q->y, &p->y);
 }
 
+/* Out: p = (P+Q)+P as (x*z^2, y*z^3, z).
+ * In: p = P as (x*z^2, y*z^3, z); q = Q as (x, y).
+ * Parameters must not overlap, unless both are only read.
+ * Exceptions: z = 0 if p is the identity, p = q, p = -q or 2p = -q.
+ * Formula double-add-squares, 11M + 7S. Source: Longa and Miri 2008. */
+P256_NOINLINE void p256_law_double_add_jacobian_affine(p256_jacobian *p, const p256_affine *q)
+{
+    p256_fe t[3];
+
+    p256_fe_sqr(&t[0], &p->z);
+    p256_fe_mul(&t[1], &t[0], &q->x);
+    p256_fe_sub(&t[1], &t[1], &p->x);
+    p256_fe_add(&t[2], &p->z, &t[1]);
+    p256_fe_mul(&p->z, &t[0], &p->z);
+    p256_fe_sqr(&t[2], &t[2]);
+    p256_fe_sub(&t[0], &t[2], &t[0]);
+    p256_fe_mul(&p->z, &p->z, &q->y);
+    p256_fe_sqr(&t[2], &t[1]);
+    p256_fe_mul(&t[1], &t[1], &t[2]);
+    p256_fe_mul(&p->x, &p->x, &t[2]);
+    p256_fe_sub(&t[0], &t[0], &t[2]);
+    p256_fe_half(&t[0], &t[0]);
+    p256_fe_mul(&t[2], &p->y, &t[1]);
+    p256_fe_sub(&p->z, &p->z, &p->y);
+    p256_fe_sqr(&p->y, &p->z);
+    p256_fe_sub(&t[1], &p->y, &t[1]);
+    p256_fe_sub(&t[1], &t[1], &p->x);
+    p256_fe_sub(&t[1], &t[1], &p->x);
+    p256_fe_sub(&t[1], &t[1], &p->x);
+    p256_fe_add(&p->z, &p->z, &t[1]);
+    p256_fe_sqr(&p->z, &p->z);
+    p256_fe_sub(&p->y, &p->z, &p->y);
+    p256_fe_mul(&p->z, &t[0], &t[1]);
+    p256_fe_sqr(&t[0], &t[1]);
+    p256_fe_sub(&p->y, &p->y, &t[0]);
+    p256_fe_half(&p->y, &p->y);
+    p256_fe_mul(&t[1], &t[1], &t[0]);
+    p256_fe_mul(&t[0], &p->x, &t[0]);
+    p256_fe_add(&p->x, &p->y, &t[2]);
+    p256_fe_add(&p->y, &p->x, &t[2]);
+    p256_fe_sqr(&p->x, &p->y);
+    p256_fe_sub(&p->x, &p->x, &t[1]);
+    p256_fe_mul(&t[1], &t[2], &t[1]);
+    p256_fe_sub(&p->x, &p->x, &t[0]);
+    p256_fe_sub(&p->x, &p->x, &t[0]);
+    p256_fe_sub(&t[0], &p->x, &t[0]);
+    p256_fe_mul(&p->y, &p->y, &t[0]);
+    p256_fe_sub(&p->y, &p->y, &t[1]);
+}
+
 /* Out: r = 0 exactly when x(P) - k = 0.
  * In: p = P as (x*z^2, y*z^3, z); k = any element.
  * Parameters must not overlap, unless both are only read.

@@ -18,12 +18,13 @@ P256_NOINLINE void p256_fe_inv(p256_fe *r, const p256_fe *a)
     int i;
 
     p256_fe_freeze(r, a);
-    memset(g, 0, sizeof g);
     memcpy(g, r, sizeof *r);
+    g[32] = 0;
     p256_get_fe_gcd(f, 0);
-    memset(d, 0, sizeof d);
+    (void)p256_sub_33(d, f, f);
     p256_get_fe_gcd(e, 1);
-    memset(zeta, 0xff, sizeof zeta);
+    zeta[0] = (p256_limb)-1;
+    zeta[1] = (p256_limb)-1;
     //@ let p = integer(f, 33)
     //@ let x = integer(g, 33)
     //@ changes m, zeta, f, g, d, e, s, t
@@ -58,65 +59,6 @@ P256_NOINLINE void p256_fe_inv(p256_fe *r, const p256_fe *a)
     memcpy(r, d, sizeof *r);
 }
 
-/* r = 1/a, or 0 for a = 0, for a public a. r may be a.
- * By 27 batches of 22 division steps (Bernstein and Yang 2019), from delta = 1/2.
- * Invariant: d*a = c*f and e*a = c*g modulo p, for a public c that each batch changes. At the end g = 0, and f is
- * 1 or -1 unless a = 0. m is a batch's transition matrix, and zeta encodes delta. */
-P256_NOINLINE void p256_fe_inv_vartime(p256_fe *r, const p256_fe *a)
-{
-    p256_limb m[12], zeta[2], f[33], g[33], d[33], e[33], s[36], t[36];
-    int i;
-    volatile int settled = 0; /* 1 once g = 0. Volatile, or the compiler makes a copy of the loop for each value. */
-
-    p256_fe_freeze(r, a);
-    memset(g, 0, sizeof g);
-    memcpy(g, r, sizeof *r);
-    p256_get_fe_gcd(f, 0);
-    memset(d, 0, sizeof d);
-    p256_get_fe_gcd(e, 1);
-    memset(zeta, 0xff, sizeof zeta);
-    //@ let p = integer(f, 33)
-    //@ let x = integer(g, 33)
-    //@ changes m, zeta, f, g, d, e, s, t
-    //@ invariant any(i, 0, 27) && is_signed(f, 33, f_after(22 * i)) && is_signed(g, 33, g_after(22 * i))
-    //@ invariant any_signed(d, 33, -p, 2 * p - 1) && any_signed(e, 33, -p, 2 * p - 1)
-    //@ invariant divides(p, signed_integer(d, 33) * (x ? x : 1) - (1 << 256) * raised(4, 27 - i) * f_after(22 * i))
-    //@ invariant any(settled, 0, 1)
-    //@ invariant !settled || g_after(22 * i) == 0 && is_signed(m, 3, 1 << 22) && is_signed(m + 3, 3, 0)
-    //@ invariant settled || zeta_after(zeta, 22 * i) && divides(p, signed_integer(e, 33) * x - (1 << 256) * raised(4, 27 - i) * g_after(22 * i))
-    //@ decreases 27 - i
-    //@ ensures is_signed(f, 33, f_after(594)) && any_signed(d, 33, -p, 2 * p - 1)
-    //@ ensures divides(p, signed_integer(d, 33) * (x ? x : 1) - (1 << 256) * f_after(594))
-    for (i = 0; i < 27; i++) {
-        P256_HOOK();
-        if (settled) { /* the matrix no longer changes, and only d matters */
-            p256_combine_33_3(s, d, e, m);
-            p256_fe_divide_3(d, s);
-            continue;
-        }
-        settled = (int)p256_is_zero_33(g);
-        p256_divsteps_3(m, f, g, zeta);
-        p256_combine_33_3(s, f, g, m);
-        p256_combine_33_3(t, f, g, m + 6);
-        p256_shift_33_3(f, s);
-        p256_shift_33_3(g, t);
-        p256_combine_33_3(s, d, e, m);
-        p256_combine_33_3(t, d, e, m + 6);
-        p256_fe_divide_3(d, s);
-        p256_fe_divide_3(e, t);
-    }
-
-    /* The result is d*f. With 2p added it lies between 0 and 4p, and three conditional subtractions reduce it. */
-    p256_get_fe_gcd(g, 0);
-    p256_add_33(t, g, g);
-    p256_add_33(s, t, d);
-    p256_sub_33(t, t, d);
-    p256_select_33(d, s, t, f[0] >> 1);
-    for (i = 0; i < 3; i++)
-        p256_select_33(d, t, d, p256_sub_33(t, d, g));
-    memcpy(r, d, sizeof *r);
-}
-
 /* r = 1/a, or 0 for a = 0. r may be a.
  * By 27 batches of 22 division steps (Bernstein and Yang 2019), from delta = 1/2.
  * Invariant: d*a = c*f and e*a = c*g modulo p, for a public c that each batch changes. At the end g = 0, and f is
@@ -127,12 +69,13 @@ P256_NOINLINE void p256_sc_inv(p256_sc *r, const p256_sc *a)
     int i;
 
     p256_sc_freeze(r, a);
-    memset(g, 0, sizeof g);
     memcpy(g, r, sizeof *r);
+    g[32] = 0;
     p256_get_sc_gcd(f, 0);
-    memset(d, 0, sizeof d);
+    (void)p256_sub_33(d, f, f);
     p256_get_sc_gcd(e, 1);
-    memset(zeta, 0xff, sizeof zeta);
+    zeta[0] = (p256_limb)-1;
+    zeta[1] = (p256_limb)-1;
     //@ let p = integer(f, 33)
     //@ let x = integer(g, 33)
     //@ changes m, zeta, f, g, d, e, s, t
@@ -178,12 +121,13 @@ P256_NOINLINE void p256_sc_inv_vartime(p256_sc *r, const p256_sc *a)
     volatile int settled = 0; /* 1 once g = 0. Volatile, or the compiler makes a copy of the loop for each value. */
 
     p256_sc_freeze(r, a);
-    memset(g, 0, sizeof g);
     memcpy(g, r, sizeof *r);
+    g[32] = 0;
     p256_get_sc_gcd(f, 0);
-    memset(d, 0, sizeof d);
+    (void)p256_sub_33(d, f, f);
     p256_get_sc_gcd(e, 1);
-    memset(zeta, 0xff, sizeof zeta);
+    zeta[0] = (p256_limb)-1;
+    zeta[1] = (p256_limb)-1;
     //@ let p = integer(f, 33)
     //@ let x = integer(g, 33)
     //@ changes m, zeta, f, g, d, e, s, t

@@ -159,6 +159,8 @@ void p256_law_rescale_coz_element(p256_affine *p, const p256_fe *k);
 
 void p256_law_add_update_jacobian_coz_to_jacobian_coz_ratio(p256_fe *h, p256_jacobian *p, p256_affine *q);
 
+void p256_law_double_add_jacobian_affine(p256_jacobian *p, const p256_affine *q);
+
 /* A scalar that is being read from its top bit down, and its next nonzero digit. */
 typedef struct {
     const p256_limb *limb; /* with `mask`, the last bit read */
@@ -189,7 +191,6 @@ p256_limb p256_fe_in_range(const p256_fe *a);
 void p256_fe_to_montgomery(p256_fe *r, const p256_fe *a);
 p256_limb p256_fe_from_be(p256_fe *r, const uint8_t in[32]);
 void p256_sc_from_montgomery(p256_sc *r, const p256_sc *a);
-void p256_sc_to_montgomery(p256_sc *r, const p256_sc *a);
 p256_limb p256_fe_equal(const p256_fe *a, const p256_fe *b);
 p256_limb p256_fe_any_sqrt(p256_fe *r, const p256_fe *u);
 p256_limb p256_fe_parity(const p256_fe *a);
@@ -210,10 +211,9 @@ void p256_window_sum(p256_point *r, const p256_limb *k, const p256_affine *table
 void p256_multiply(p256_point *r, const p256_limb *k);
 void p256_next_digit_vartime(p256_term *term);
 unsigned p256_add_vartime_affine(p256_point *r, const p256_affine *q, unsigned r_is_set);
-unsigned p256_interleave_vartime_1(p256_point *r, const p256_limb *k, const p256_limb *l, const p256_affine *table);
-void p256_odd_multiples_vartime_8(p256_affine *table, p256_point *r);
+unsigned p256_interleave_vartime_1(p256_point *r, const p256_limb *k, const p256_limb *l, const p256_affine *table,
+    unsigned check_additions);
 unsigned p256_mul2_vartime(p256_point *r, const p256_limb *k, const p256_limb *l);
-void p256_fe_inv_vartime(p256_fe *r, const p256_fe *a);
 void p256_sc_inv(p256_sc *r, const p256_sc *a);
 void p256_sc_inv_vartime(p256_sc *r, const p256_sc *a);
 void p256_load_hash_initial(void *out);

@@ -99,7 +99,7 @@ p256_add_33:
 
 // void p256_combine_33_3(void *t, const void *x, const void *y, const void *m)
 // t = u*x + v*y, signed: x and y have 33 limbs, m is the row (u, v) of 3 each, t has both.
-// 1919 cycles by the cost model, 16 bytes of stack.
+// 1685 cycles by the cost model, 18 bytes of stack.
     .section .text.p256_combine_33_3,"ax",@progbits
     .balign 2
     .global p256_combine_33_3
@@ -107,6 +107,8 @@ p256_add_33:
 p256_combine_33_3:
     push  r2
     push  r3
+    push  r4
+    push  r5
     push  r16
     push  r17
     push  r28
@@ -148,7 +150,7 @@ p256_combine_33_3:
     mov   r23, r0
     and   r23, r18
     movw  r24, r0
-    ldi   r16, 33
+    ldi   r16, 11
     ldd   r30, Y+5
     ldd   r31, Y+6
 1:
@@ -167,12 +169,43 @@ p256_combine_33_3:
     adc   r2, r23
     adc   r3, r25
     mul   r20, r17
-    add   r0, r22               //@ t2[1]
+    add   r22, r0               //@ t2[1]
     adc   r2, r1                //@ t2[2]
     adc   r3, r25               //@ t2[3]
     //@ show t2[0:4] = size1[0:3]*t3[0] + t4[0:3]
-    mov   r21, r0
-    movw  r22, r2
+    ld    r0, X+
+    eor   r0, r18               //@ t6[0]
+    mov   r17, r0
+    mul   r24, r17
+    movw  r4, r0
+    mul   r19, r17
+    add   r0, r22               //@ t5[0]
+    st    Z+, r0
+    adc   r2, r1
+    adc   r3, r4
+    adc   r5, r25
+    mul   r20, r17
+    add   r2, r0                //@ t5[1]
+    adc   r3, r1                //@ t5[2]
+    adc   r5, r25               //@ t5[3]
+    //@ show t5[0:4] = size1[0:3]*t6[0] + t2[1:4]
+    ld    r0, X+
+    eor   r0, r18               //@ t8[0]
+    mov   r4, r0
+    mul   r24, r4
+    movw  r22, r0
+    mul   r19, r4
+    add   r0, r2                //@ t7[0]
+    st    Z+, r0
+    adc   r3, r1
+    adc   r22, r5
+    adc   r23, r25
+    mul   r20, r4
+    add   r3, r0                //@ t7[1]
+    adc   r22, r1               //@ t7[2]
+    adc   r23, r25              //@ t7[3]
+    //@ show t7[0:4] = size1[0:3]*t8[0] + t5[1:4]
+    mov   r21, r3
     dec   r16
     brne  1b
     sbiw  r26, 1
@@ -195,7 +228,7 @@ p256_combine_33_3:
     ldd   r0, Z+5
     mov   r1, r0
     add   r1, r0
-    sbc   r24, r24              //@ t5[0]
+    sbc   r24, r24              //@ t9[0]
     ldd   r1, Z+3
     eor   r1, r24
     sub   r1, r24               //@ size2[0]
@@ -204,7 +237,7 @@ p256_combine_33_3:
     sbc   r18, r24              //@ size2[1]
     eor   r0, r24
     sbc   r0, r24               //@ size2[2]
-    //@ show size2[0:3] = 2*signed(v[0:3])*signed(t5[0]) + signed(v[0:3]) within 0, 2^22
+    //@ show size2[0:3] = 2*signed(v[0:3])*signed(t9[0]) + signed(v[0:3]) within 0, 2^22
     mov   r19, r1
     and   r19, r24
     mov   r20, r18
@@ -212,17 +245,17 @@ p256_combine_33_3:
     mov   r21, r0
     and   r21, r24
     movw  r22, r0
-    ldi   r16, 33
+    ldi   r16, 11
     ldd   r26, Y+7
     ldd   r27, Y+8
     ldd   r30, Y+5
     ldd   r31, Y+6
 2:
-    //@ hold t8[0] r19
-    //@ hold t8[1] r20
-    //@ hold t8[2] r21
+    //@ hold t12[0] r19
+    //@ hold t12[1] r20
+    //@ hold t12[2] r21
     ld    r0, X+
-    eor   r0, r24               //@ t7[0]
+    eor   r0, r24               //@ t11[0]
     mov   r17, r0
     mul   r22, r17
     movw  r2, r0
@@ -232,16 +265,51 @@ p256_combine_33_3:
     adc   r2, r21
     adc   r3, r25
     mul   r18, r17
-    ldd   r17, Z+0              //@ t9[0]
-    add   r17, r19              //@ t6[0]
+    ldd   r17, Z+0              //@ t13[0]
+    add   r17, r19              //@ t10[0]
     st    Z+, r17
-    adc   r0, r20               //@ t6[1]
-    adc   r2, r1                //@ t6[2]
-    adc   r3, r25               //@ t6[3]
-    //@ show t6[0:4] = size2[0:3]*t7[0] + t8[0:3] + t9[0]
-    //@ log low t6[0]
-    mov   r19, r0
-    movw  r20, r2
+    adc   r20, r0               //@ t10[1]
+    adc   r2, r1                //@ t10[2]
+    adc   r3, r25               //@ t10[3]
+    //@ show t10[0:4] = size2[0:3]*t11[0] + t12[0:3] + t13[0]
+    ld    r0, X+
+    eor   r0, r24               //@ t15[0]
+    mov   r17, r0
+    mul   r22, r17
+    movw  r4, r0
+    mul   r23, r17
+    add   r20, r0
+    adc   r2, r1
+    adc   r3, r4
+    adc   r5, r25
+    mul   r18, r17
+    ldd   r4, Z+0               //@ t16[0]
+    add   r4, r20               //@ t14[0]
+    st    Z+, r4
+    adc   r2, r0                //@ t14[1]
+    adc   r3, r1                //@ t14[2]
+    adc   r5, r25               //@ t14[3]
+    //@ show t14[0:4] = size2[0:3]*t15[0] + t10[1:4] + t16[0]
+    ld    r0, X+
+    eor   r0, r24               //@ t18[0]
+    mov   r4, r0
+    mul   r22, r4
+    movw  r20, r0
+    mul   r23, r4
+    add   r2, r0
+    adc   r3, r1
+    adc   r20, r5
+    adc   r21, r25
+    mul   r18, r4
+    ldd   r17, Z+0              //@ t19[0]
+    add   r17, r2               //@ t17[0]
+    st    Z+, r17
+    adc   r3, r0                //@ t17[1]
+    adc   r20, r1               //@ t17[2]
+    adc   r21, r25              //@ t17[3]
+    //@ show t17[0:4] = size2[0:3]*t18[0] + t14[1:4] + t19[0]
+    //@ log low {t10[0], t14[0], t17[0]}
+    mov   r19, r3
     dec   r16
     brne  2b
     sbiw  r26, 1
@@ -275,6 +343,8 @@ p256_combine_33_3:
     pop   r28
     pop   r17
     pop   r16
+    pop   r5
+    pop   r4
     pop   r3
     pop   r2
     clr   r1
@@ -9964,7 +10034,7 @@ p256_less_32:
 
 // void p256_pick_comb_16(void *r, p256_limb block, p256_limb index)
 // r = entry 16*block + index of p256_table_comb, for a public block and index < 16.
-// 6865 cycles by the cost model, 10 bytes of stack.
+// 6161 cycles by the cost model, 18 bytes of stack.
     .section .text.p256_pick_comb_16,"ax",@progbits
     .balign 2
     .global p256_pick_comb_16
@@ -9975,6 +10045,14 @@ p256_pick_comb_16:
     push  r3
     push  r4
     push  r5
+    push  r6
+    push  r7
+    push  r8
+    push  r9
+    push  r10
+    push  r11
+    push  r12
+    push  r13
     push  r16
     push  r17
     push  r28
@@ -10011,7 +10089,7 @@ p256_pick_comb_16:
     ldi   r24, 0
     adc   r25, r24
     out   0x3b, r25
-    ldi   r21, 8
+    ldi   r21, 4
 1:
     ldi   r18, 16
     mov   r22, r20
@@ -10022,6 +10100,14 @@ p256_pick_comb_16:
     mov   r3, r1
     mov   r4, r1
     mov   r5, r1
+    mov   r6, r1
+    mov   r7, r1
+    mov   r8, r1
+    mov   r9, r1
+    mov   r10, r1
+    mov   r11, r1
+    mov   r12, r1
+    mov   r13, r1
     mov   r19, r1
 2:
     ldi   r28, 1
@@ -10050,8 +10136,32 @@ p256_pick_comb_16:
     or    r5, r29
     elpm  r29, Z+
     and   r29, r0
+    or    r6, r29
+    elpm  r29, Z+
+    and   r29, r0
+    or    r7, r29
+    elpm  r29, Z+
+    and   r29, r0
+    or    r8, r29
+    elpm  r29, Z+
+    and   r29, r0
+    or    r9, r29
+    elpm  r29, Z+
+    and   r29, r0
+    or    r10, r29
+    elpm  r29, Z+
+    and   r29, r0
+    or    r11, r29
+    elpm  r29, Z+
+    and   r29, r0
+    or    r12, r29
+    elpm  r29, Z+
+    and   r29, r0
+    or    r13, r29
+    elpm  r29, Z+
+    and   r29, r0
     or    r19, r29
-    subi  r30, 200
+    subi  r30, 208
     sbci  r31, 255
     in    r25, 0x3b
     sbci  r25, 255
@@ -10065,18 +10175,36 @@ p256_pick_comb_16:
     st    X+, r3
     st    X+, r4
     st    X+, r5
+    st    X+, r6
+    st    X+, r7
+    st    X+, r8
+    st    X+, r9
+    st    X+, r10
+    st    X+, r11
+    st    X+, r12
+    st    X+, r13
     st    X+, r19
-    subi  r30, 248
+    subi  r30, 240
     sbci  r31, 3
     in    r25, 0x3b
     sbci  r25, 0
     out   0x3b, r25
     dec   r21
-    brne  1b
+    breq  3f
+    rjmp  1b
+3:
     pop   r29
     pop   r28
     pop   r17
     pop   r16
+    pop   r13
+    pop   r12
+    pop   r11
+    pop   r10
+    pop   r9
+    pop   r8
+    pop   r7
+    pop   r6
     pop   r5
     pop   r4
     pop   r3
@@ -10086,6 +10214,14 @@ p256_pick_comb_16:
 #else
     push  r2
     push  r3
+    push  r4
+    push  r5
+    push  r6
+    push  r7
+    push  r8
+    push  r9
+    push  r10
+    push  r11
     push  r16
     push  r17
     push  r28
@@ -10116,7 +10252,7 @@ p256_pick_comb_16:
     ldi   r31, hi8(p256_table_comb)
     add   r30, r22
     adc   r31, r0
-    ldi   r21, 8
+    ldi   r21, 4
 1:
     ldi   r18, 16
     mov   r22, r20
@@ -10127,6 +10263,14 @@ p256_pick_comb_16:
     mov   r17, r1
     mov   r2, r1
     mov   r3, r1
+    mov   r4, r1
+    mov   r5, r1
+    mov   r6, r1
+    mov   r7, r1
+    mov   r8, r1
+    mov   r9, r1
+    mov   r10, r1
+    mov   r11, r1
     mov   r19, r1
 2:
     ldi   r28, 1
@@ -10155,8 +10299,32 @@ p256_pick_comb_16:
     or    r3, r29
     lpm   r29, Z+
     and   r29, r0
+    or    r4, r29
+    lpm   r29, Z+
+    and   r29, r0
+    or    r5, r29
+    lpm   r29, Z+
+    and   r29, r0
+    or    r6, r29
+    lpm   r29, Z+
+    and   r29, r0
+    or    r7, r29
+    lpm   r29, Z+
+    and   r29, r0
+    or    r8, r29
+    lpm   r29, Z+
+    and   r29, r0
+    or    r9, r29
+    lpm   r29, Z+
+    and   r29, r0
+    or    r10, r29
+    lpm   r29, Z+
+    and   r29, r0
+    or    r11, r29
+    lpm   r29, Z+
+    and   r29, r0
     or    r19, r29
-    adiw  r30, 56
+    adiw  r30, 48
     dec   r18
     brne  2b
     st    X+, r23
@@ -10166,15 +10334,33 @@ p256_pick_comb_16:
     st    X+, r17
     st    X+, r2
     st    X+, r3
+    st    X+, r4
+    st    X+, r5
+    st    X+, r6
+    st    X+, r7
+    st    X+, r8
+    st    X+, r9
+    st    X+, r10
+    st    X+, r11
     st    X+, r19
-    subi  r30, 248
+    subi  r30, 240
     sbci  r31, 3
     dec   r21
-    brne  1b
+    breq  3f
+    rjmp  1b
+3:
     pop   r29
     pop   r28
     pop   r17
     pop   r16
+    pop   r11
+    pop   r10
+    pop   r9
+    pop   r8
+    pop   r7
+    pop   r6
+    pop   r5
+    pop   r4
     pop   r3
     pop   r2
     ret
@@ -11518,7 +11704,7 @@ p256_sc_mul:
 
 // void p256_scan_8_64(void *r, const void *table, p256_limb index)
 // r = entry `index` of the 8 in table, each of 64 limbs. Reads them all. r lies outside table.
-// 2834 cycles by the cost model, 8 bytes of stack.
+// 2590 cycles by the cost model, 16 bytes of stack.
     .section .text.p256_scan_8_64,"ax",@progbits
     .balign 2
     .global p256_scan_8_64
@@ -11526,13 +11712,21 @@ p256_sc_mul:
 p256_scan_8_64:
     push  r2
     push  r3
+    push  r4
+    push  r5
+    push  r6
+    push  r7
+    push  r8
+    push  r9
+    push  r10
+    push  r11
     push  r16
     push  r17
     push  r28
     push  r29
     movw  r26, r24
     movw  r30, r22
-    ldi   r21, 8
+    ldi   r21, 4
 1:
     ldi   r18, 8
     mov   r22, r20
@@ -11543,6 +11737,14 @@ p256_scan_8_64:
     mov   r17, r1
     mov   r2, r1
     mov   r3, r1
+    mov   r4, r1
+    mov   r5, r1
+    mov   r6, r1
+    mov   r7, r1
+    mov   r8, r1
+    mov   r9, r1
+    mov   r10, r1
+    mov   r11, r1
     mov   r19, r1
 2:
     ldi   r28, 1
@@ -11571,6 +11773,30 @@ p256_scan_8_64:
     or    r3, r29
     ldd   r29, Z+7
     and   r29, r0
+    or    r4, r29
+    ldd   r29, Z+8
+    and   r29, r0
+    or    r5, r29
+    ldd   r29, Z+9
+    and   r29, r0
+    or    r6, r29
+    ldd   r29, Z+10
+    and   r29, r0
+    or    r7, r29
+    ldd   r29, Z+11
+    and   r29, r0
+    or    r8, r29
+    ldd   r29, Z+12
+    and   r29, r0
+    or    r9, r29
+    ldd   r29, Z+13
+    and   r29, r0
+    or    r10, r29
+    ldd   r29, Z+14
+    and   r29, r0
+    or    r11, r29
+    ldd   r29, Z+15
+    and   r29, r0
     or    r19, r29
     subi  r30, 192
     sbci  r31, 255
@@ -11583,15 +11809,33 @@ p256_scan_8_64:
     st    X+, r17
     st    X+, r2
     st    X+, r3
+    st    X+, r4
+    st    X+, r5
+    st    X+, r6
+    st    X+, r7
+    st    X+, r8
+    st    X+, r9
+    st    X+, r10
+    st    X+, r11
     st    X+, r19
-    subi  r30, 248
+    subi  r30, 240
     sbci  r31, 1
     dec   r21
-    brne  1b
+    breq  3f
+    rjmp  1b
+3:
     pop   r29
     pop   r28
     pop   r17
     pop   r16
+    pop   r11
+    pop   r10
+    pop   r9
+    pop   r8
+    pop   r7
+    pop   r6
+    pop   r5
+    pop   r4
     pop   r3
     pop   r2
     ret
@@ -12642,15 +12886,13 @@ p256_table_odd:
     .byte 0x41, 0x94, 0xa6, 0x0d, 0x94, 0xed, 0x35, 0xbd, 0xed, 0x10, 0xb4, 0x1c, 0x3b, 0x4f, 0x37, 0x7c
     .size p256_table_odd, 16 * 64
 
-// Entries: 2, of 32 limbs each.
+// Entries: 1, of 32 limbs each.
     .section .progmem.data.p256_table_sc_constants,"a",@progbits
     .type p256_table_sc_constants, @object
 p256_table_sc_constants:
     .byte 0x01, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00
     .byte 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00
-    .byte 0xa2, 0xee, 0x79, 0xbe, 0x95, 0x4c, 0x24, 0x83, 0xa6, 0x6f, 0xbd, 0x49, 0x9c, 0x79, 0x99, 0x46
-    .byte 0x59, 0xec, 0x6b, 0x2b, 0x39, 0xb2, 0x45, 0x28, 0x20, 0x56, 0xd9, 0xf3, 0x94, 0x2d, 0xe1, 0x66
-    .size p256_table_sc_constants, 2 * 32
+    .size p256_table_sc_constants, 1 * 32
 
 // Entries: 2, of 33 limbs each.
     .section .progmem.data.p256_table_sc_gcd,"a",@progbits

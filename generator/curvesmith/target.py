@@ -70,7 +70,6 @@ class Tuning:
     odd_table: Allowance  # in flash: the odd multiples of G, for kG + lQ
     comb_entries: int  # the most in that table
     comb_gain: float  # how much faster a larger comb has to be
-    fused_double_add: bool  # whether a formula for 2P + Q is worth its flash
     ladder_doublings: bool  # whether the bits that clamping fixes are worth a doubling formula beside the ladder's step
     unrolled_hash: bool
     small_libraries: bool  # whether an external hash can be expected to have as small a context as ours

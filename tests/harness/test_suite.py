@@ -98,6 +98,7 @@ def test_disagreement_with_openssl_is_caught():
     assert verdict_of(planted(bundle, "ecdh", ECDH, f"{CALL_ECDH} *out ^= 1; return 0;"), "OpenSSL").status == "failed"
 
 
+@pytest.mark.long
 def test_without_the_users_hash_signing_is_not_run(tmp_path):
     spec = toy_file("toy_wm3", tmp_path)
     bundle = generated("--spec", spec, "--isa", "avr", "--ops", "sign,verify", "--external-hash", "mine.h")

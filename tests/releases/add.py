@@ -23,6 +23,9 @@ REQUESTS = (
     "--curve bp256 --isa c --limb-bits 64 --layout arduino",
     "--curve fourq --isa c",
     "--curve jq251 --isa c --limb-bits 64",
+    "--curve p192 --cpu cortex-m0plus --ops ecdh --opt fit --max-flash 5K",
+    "--curve curve25519 --cpu rv32imc --ops ecdh",
+    "--curve p256 --isa aarch64 --ops verify",
 )
 
 

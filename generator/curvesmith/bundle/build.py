@@ -65,8 +65,6 @@ def render(spec: Spec, options: Options, progress: Callable[[str], None] = lambd
 def render_as_told(spec: Spec, options: Options, progress: Callable[[str], None] = lambda _: None) -> Built:
     """The same, where --opt fit takes the upgrades that the options name."""
     builder = BundleBuilder(spec, options, progress)
-    if options.opt == "fit":
-        builder.strategies["upgrades"] = describe(options.upgrades)
     fields = Fields(builder)
     group = add_curve(builder, fields)
     add_protocols(builder, fields, group)
@@ -75,6 +73,8 @@ def render_as_told(spec: Spec, options: Options, progress: Callable[[str], None]
     if group is not None:
         group.finish()
     fields.finish()
+    if options.opt == "fit":
+        builder.strategies["upgrades"] = describe(builder)
     return assemble(builder)
 
 

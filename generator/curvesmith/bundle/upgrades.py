@@ -6,14 +6,15 @@ upgrade slows any function, so more flash is never slower.
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import reduce
 from math import inf
 
 from curvesmith.bundle.estimate import Estimate, measured_isas
 from curvesmith.bundle.prospects import prospects
 from curvesmith.errors import OverBudget, UsageError
-from curvesmith.options import STEPS, Options, Upgrade
+from curvesmith.options import STEPS, STRATEGIES, Options, Upgrade
+from curvesmith.source.builder import BundleBuilder
 from curvesmith.targets.catalog import in_words
 from curvespec.spec import Spec
 
@@ -69,9 +70,18 @@ def in_order(spec: Spec, options: Options) -> Upgrades:
     return tuple(upgrade for _, upgrade in ranked)
 
 
-def describe(upgrades: Sequence[Upgrade]) -> str:
-    """Such as "product + comb 2/5"."""
-    counts = Counter(each for each in upgrades if _SUPERSEDED.get(each) not in upgrades)
+def describe(builder: BundleBuilder) -> str:
+    """Such as "product + comb 2/9". It leaves out the upgrades of parts that the finished bundle does not have."""
+    upgrades, kernels, strategies = builder.options.upgrades, builder.kernels.included, builder.strategies
+    applies = {
+        Upgrade.SCALAR_INVERSE: any(each.field == "sc" for each in kernels),
+        Upgrade.WINDOW: strategies.get("scalar-mul") != "ladder" or "double-mul" in strategies,
+        Upgrade.COMB: any(each.table == "comb" for each in kernels),
+        Upgrade.ODD: any(each.table == "odd" for each in kernels),
+        Upgrade.SCANS: any(each.operation in ("scan", "pick") for each in kernels),
+        **dict.fromkeys((Upgrade.PADS, Upgrade.HASH), "_hash.c" in builder.sources),
+    }
+    counts = Counter(each for each in upgrades if applies.get(each, True) and _SUPERSEDED.get(each) not in upgrades)
     words = [f"{each} {counts[each]}/{STEPS[each]}" if each in STEPS else each for each in Upgrade if counts[each]]
     return " + ".join(words) or "none"
 
@@ -88,7 +98,9 @@ def _refusal(options: Options, smallest: Estimate, flash: float, stack: float) -
     short = {name: (least, limit) for name, (least, limit) in limits.items() if least > limit}
     causes = [f"{least:,} bytes of {name}, and there are {limit:,}" for name, (least, limit) in short.items()]
     budgets = " ".join(f"--max-{name} {least}" for name, (least, _) in short.items())
+    fixed = [f"--{name}" for name in STRATEGIES if options.by_long_name()[name] != "auto"]
+    freed = f", or leave {in_words(fixed, 'and')} at auto" if fixed else ""
     return (
         f"no bundle fits {options.target.title}: the smallest is estimated at {'; '.join(causes)}\n"
-        f"  fix: the least that would do is {budgets}; or leave out what is not needed with --ops"
+        f"  fix: the least that would do is {budgets}; or leave out what is not needed with --ops{freed}"
     )

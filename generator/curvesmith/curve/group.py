@@ -60,7 +60,8 @@ class Group(Routines):
 
     def record_strategy(self, option: str, choice: str) -> str:
         """Record what was chosen for an option. Returns no text, for a template to print."""
-        self.builder.strategies.setdefault(option, choice)
+        is_full = option == "double-mul" and self.builder.options.double_mul == "full"  # which is a form of wnaf
+        self.builder.strategies.setdefault(option, "full" if is_full else choice)
         return ""
 
     @property

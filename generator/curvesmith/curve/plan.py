@@ -58,6 +58,9 @@ class Planner:
         self.glv = Glv(builder, law)
         self.glv2 = Glv2.of(law)
         verifies_eddsa = law.model == "edwards" and "verify" in builder.options.ops
+        if builder.options.double_mul == "full" and not verifies_eddsa:
+            cause = "--double-mul full does not apply: only EdDSA verification uses half-size scalars"
+            raise UsageError(cause, "leave it out")
         self.shortens_scalars = verifies_eddsa and builder.options.double_mul != "full"
 
     @property
@@ -166,8 +169,8 @@ class Planner:
 
     @property
     def fuses_double_add(self) -> bool:
-        """Whether to use the formula for 2r + q. On small parts it adds more in flash than it saves in time."""
-        return self.options.has("fusion") and self.options.target.tuning.fused_double_add and self.law.fusing_gain > 0
+        """Whether to use the formula for 2r + q."""
+        return self.options.has("fusion") and self.law.fusing_gain > 0
 
     def window_cycles(self, window: Window) -> int:
         """The cost of one multiplication by this window."""

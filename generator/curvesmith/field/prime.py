@@ -67,9 +67,8 @@ class PrimeField(Field):
             return True
         if factor := scale_factor(factors):
             return self.scales(factor)
-        is_scaling = (
-            max(factors, default=0) > linear.MOST_COPIES
-        )  # it takes the place of a kernel for that factor alone
+        # A scaling takes the place of a kernel for that factor alone.
+        is_scaling = max(factors, default=0) > linear.MOST_COPIES
         return (is_scaling or self.bundle.options.has("fusion")) and linear.exists(self._kernels.plan, factors)
 
     def kernel(self, operation: str, convention: Convention = Convention.PLATFORM, tight: bool = False) -> KernelId:

@@ -53,6 +53,11 @@ class Library:
         self._needed[symbol] = kernel
         return symbol
 
+    @property
+    def included(self) -> Collection[KernelId]:
+        """The kernels that have been asked for."""
+        return self._needed.values()
+
     def need(self, operation: str, *sizes: int, table: str = "") -> str:
         """`include`, in short, for a kernel on plain limbs: need("select", 8), or need("get", table="odd")."""
         return self.include(KernelId(operation, sizes, table=table))

@@ -10,7 +10,6 @@ MICROCONTROLLER = Tuning(
     odd_table=Allowance(size=4096),
     comb_entries=256,
     comb_gain=1.01,
-    fused_double_add=True,
     ladder_doublings=True,
     unrolled_hash=True,
     small_libraries=False,

@@ -165,6 +165,16 @@ def test_a_budget_that_nothing_meets_names_the_least_that_would_do(workdir, budg
     assert getattr(footprint(render(job.spec, job.options).bundle), budget) <= least
 
 
+def test_it_names_no_upgrade_of_a_part_that_the_bundle_lacks():
+    job = job_from_arguments(X25519)
+    taken = render(job.spec, job.options).bundle.strategies["upgrades"]
+    assert "square" in taken and not re.search("window|comb|odd|scans|hash|pads|scalar-inverse", taken)
+
+
+def test_a_refusal_names_the_strategies_that_are_fixed(workdir):
+    assert "leave --mul at auto" in gen(*X25519, "--max-flash", "100", "--mul", "karatsuba").err
+
+
 def test_a_short_stack_costs_the_window_and_not_the_rest():
     job = job_for("cortex-m4", "p256 ecdh")
     bundle = render(job.spec, replace(job.options, max_stack=900)).bundle

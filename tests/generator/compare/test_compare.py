@@ -71,7 +71,9 @@ def test_the_curve_of_cycles_against_flash_has_every_fit_and_the_peers():
     points = measure_tradeoff(job.spec, job.options, workers=1)
     cycles = [point.cycles["ecdh"] for point in points]
     assert len(points) > 6 and cycles[0] > 4 * cycles[-1] and points[0].flash < points[-1].flash / 2
-    page = render_page("title", [], points, partial(peers_for, job.spec, job.options))
+    page = render_page(
+        "title", [Outcome(trials(*TARGET)[0], refused="why")], points, partial(peers_for, job.spec, job.options)
+    )
     assert all(f"{point.flash:,}" in page and f"{point.cycles['ecdh']:,}" in page for point in points)
     assert "Lenngren" in page
 

@@ -38,7 +38,7 @@ def test_asking_for_a_cost_adds_nothing():
     added = library.added_bytes(kernel)
     assert library.cycles(kernel) > 0 and library.size == 0
     assert library.need("select", 4) == "t_select_4"
-    assert library.size == added > 0 and library.added_bytes(kernel) == 0
+    assert library.size == added + -added % 4 > 0 and library.added_bytes(kernel) == 0
 
 
 @pytest.mark.parametrize("name", ["select_4", "fe_scale_5", "fe_a_minus_2b", "fe_held_mul"])

@@ -90,7 +90,7 @@ class Attempt(Compilation):
     branch_reach = 3
 
     def __init__(self, code, condition="", fails=""):
-        super().__init__(SimpleNamespace(costs=KernelCosts(longest_loop=9), small=False), None)
+        super().__init__(SimpleNamespace(costs=KernelCosts(longest_loop=9)), None)
         self.code, self.condition, self.fails = code, condition, fails
 
     def passes(self):
@@ -113,8 +113,10 @@ class Attempt(Compilation):
         return PlainPrinter()
 
 
-def compile_among(*attempts, opt="speed"):
-    backend = Backend(Options(None, "t", frozenset(), opt))
+def compile_among(*attempts, small=False):
+    for attempt in attempts:
+        attempt.kernel.small = small
+    backend = Backend(Options(None, "t", frozenset()))
     backend.attempts = lambda kernel: attempts
     return backend.compile(None)
 
@@ -124,7 +126,7 @@ def test_the_cheapest_attempt_that_works_is_kept():
         return Attempt([], fails="no room"), Attempt(loop(9, NOP)), Attempt([NOP] * 9)
 
     assert compile_among(*attempts()).cycles == 9
-    assert compile_among(*attempts(), opt="size").size == 3
+    assert compile_among(*attempts(), small=True).size == 3
 
 
 def test_a_kernel_is_refused_when_no_attempt_works():

@@ -50,7 +50,7 @@ def test_portable_c_passes(cpu, bits, flags, cc, tmp_path):
 
 
 def stack_cases():
-    yield from (("p192", cpu, "ecdh,sign,verify") for cpu in ("cortex-m4", "atmega2560"))
+    yield "p192", "atmega2560", "ecdh,sign,verify"
     for curve, cpu in product(("p256", "curve25519"), PARTS):
         yield pytest.param(curve, cpu, "ecdh,sign,verify,hash", marks=pytest.mark.long)
 

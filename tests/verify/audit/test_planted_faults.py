@@ -57,6 +57,16 @@ def test_the_jumps_of_armv6m_and_of_rv32s_memset_are_followed(tmp_path):
     assert any("memset's computed jumps" in each for each in found.assumptions)
 
 
+def test_the_loop_that_wipes_is_run_for_a_known_length_and_rests_on_its_source_otherwise(tmp_path):
+    folder = toy_folder("toy_mont", *PARTS["cortex-m4"], "--ops", "ecdh", "--opt", "size")
+    found = audited(folder, linked(folder, "cortex-m4", tmp_path / "right"), ["wipe", "ecdh"])
+    assert found.faults == []
+    assert {each.function: each.memory for each in found.functions} == {"t_wipe": "source only", "t_ecdh": "proved"}
+    edit = ("t_wipe.c", r"bytes\[i\] = 0", "bytes[i + 1] = 0")
+    (fault,) = audited(folder, linked(folder, "cortex-m4", tmp_path / "wrong", edits=[edit]), ["ecdh"]).faults
+    assert fault.symbol == "t_zero_bytes"
+
+
 def test_a_secret_that_compiled_c_leaves_in_x18(tmp_path):
     leaves = ECDH, IN_ECDH, '__asm__ volatile("mov x18, %0" : : "r"((size_t)priv[0]) : "x18");\n'
     assert audited(toy("aarch64"), linked(toy("aarch64"), "aarch64", tmp_path, edits=[leaves]), ["ecdh"]).faults == []

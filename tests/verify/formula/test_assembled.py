@@ -41,7 +41,8 @@ def assembled(spec, cpu: str, operations) -> Subject:
     symbols = {fields.formulas.named("montgomery", "ladder-step", in_place=True).symbol, *map(fields.fe, operations)}
     group = add_curve(fields.bundle, fields)
     add_protocols(fields.bundle, fields, group)
-    group.finish()
+    if group is not None:
+        group.finish()
     subject = Subject.of(fields)
     assert symbols <= set(subject.kernels.sequences) <= set(subject.prove())
     return subject
@@ -81,7 +82,10 @@ def refusal(subject: Subject) -> Refusal:
     ],
 )
 def test_no_instruction_can_be_left_out(curve, symbol, stride):
-    subject = on_arm(curve)
+    needs_each_instruction(on_arm(curve), symbol, stride)
+
+
+def needs_each_instruction(subject: Subject, symbol: str, stride: int) -> None:
     lines, span = body(subject.bundle.files[KERNELS], symbol)
     count = sum(lines[i].startswith(" ") for i in span)
     assert count >= 7
@@ -93,13 +97,7 @@ def test_no_instruction_can_be_left_out(curve, symbol, stride):
 @pytest.mark.parametrize("cpu", ["atmega328p", "cortex-m0plus", "rv32imc"])
 @pytest.mark.parametrize(("symbol", "stride"), [(STEP, 5), ("t_fe_shared_sub", 1)])
 def test_no_instruction_can_be_left_out_on_the_other_cores(cpu, symbol, stride):
-    subject = on_another(cpu)
-    lines, span = body(subject.bundle.files[KERNELS], symbol)
-    count = sum(lines[i].startswith(" ") for i in span)
-    assert count >= 7
-    for which in range(0, count, stride):
-        error = refusal(with_line(subject, symbol, r"^ .*", "", which))
-        assert (error.file, error.function) == (KERNELS, symbol)
+    needs_each_instruction(on_another(cpu), symbol, stride)
 
 
 @pytest.mark.parametrize(

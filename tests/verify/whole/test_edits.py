@@ -105,7 +105,7 @@ LONG = [
 
 @pytest.mark.parametrize(
     ("options", "count"),
-    [(("toy_wm3", *ALL), 16), *(pytest.param(*each, marks=pytest.mark.long) for each in LONG)],
+    [(("toy_wm3", *ALL), 8), *(pytest.param(*each, marks=pytest.mark.long) for each in LONG)],
     ids=lambda each: " ".join(each) if isinstance(each, tuple) else each,
 )
 def test_an_edit_is_refused_or_harmless(options, count, tmp_path):

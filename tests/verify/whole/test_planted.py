@@ -201,7 +201,7 @@ def test_a_wrong_ladder_is_refused(pattern, new):
 )
 def test_a_wrong_ladder_that_starts_from_the_identity_is_refused(pattern, new):
     toy = editable(*LADDER, "--opt", "size")
-    toy.prove(toy.bundle, "ecdh")
+    toy.prove(toy.bundle.files, "ecdh")
     with pytest.raises(Refusal, match=r"t_ecdh: .*(specification|ladder)"):
         toy.prove(toy.edited(CURVE, pattern, new), "ecdh")
 

@@ -104,4 +104,5 @@ def test_eddsa_verifies_with_full_size_scalars_when_asked():
     options = ("--curve", "curve25519", "--isa", "c", "--ops", "verify", "--double-mul", "full", "--prefix", "t")
     full = Editable(bundle(*options, "--limb-bits", "64"))
     assert "t_shorten" in subject(EDDSA).bundle.files[CURVE] and "t_shorten" not in full.bundle.files[CURVE]
-    full.prove(full.bundle, "eddsa_verify")
+    assert full.bundle.strategies["double-mul"] == "full"
+    full.prove(full.bundle.files, "eddsa_verify")

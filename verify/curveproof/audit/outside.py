@@ -9,7 +9,7 @@ from curveproof.audit.arguments import RANDOM_SOURCE
 from curveproof.audit.cells import ANY_SECRET, PUBLIC, RANDOM, Cells, union
 from curveproof.audit.code import Code
 from curveproof.audit.depths import JUMPS_WITHIN, Depths, jumping_memset
-from curveproof.audit.machine import Machine, StandIn
+from curveproof.audit.machine import Machine, StandIn, Unbounded
 from curveproof.errors import Refusal
 from curvespec.api import sizes_of
 from curvespec.api_types import NamedSize
@@ -106,7 +106,9 @@ def _library(name: str, changed: Collection[int], machine: Machine) -> int:
     registers = machine.state.registers
     for at in changed:
         registers[at] = union((marks, registers[at]))
-    if not name.endswith(_ZERO_BYTES):
+    if name.endswith(_ZERO_BYTES):  # it is the bundle's own, so its bounds rest on the proof of its C
+        machine.findings.add(Unbounded(machine.state.place, writes=True))
+    else:
         machine.set(machine.core.result._replace(size=len(to)), to)
     return marks
 

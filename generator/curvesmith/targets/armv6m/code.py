@@ -14,14 +14,8 @@ CALL = 3  # cycles of BL, which count in the callee's
 _LISTS = ("ldm", "stm", "push", "pop")
 _TIED = ("adcs", "sbcs", "ands", "orrs", "eors", "add")  # their first source is their destination, and is not written
 _CYCLES = {"bl": 0, "ldr": 2, "str": 2, "bx": 2, "end": 2, "msr": 3, "LOAD_WORD": 4, "LOAD_ADDRESS": 5, "JUMP": 6}
-_BYTES = {
-    "bl": 4,
-    "msr": 4,
-    ".inst.w": 4,
-    "LOAD_WORD": 10,
-    "LOAD_ADDRESS": 12,
-    "JUMP": 12,
-}  # a macro's padding included
+# A macro's padding is included.
+_BYTES = {"bl": 4, "msr": 4, ".inst.w": 4, "LOAD_WORD": 10, "LOAD_ADDRESS": 12, "JUMP": 12}
 _LONGEST_STACK_STEP = 508
 
 

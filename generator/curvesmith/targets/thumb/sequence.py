@@ -32,7 +32,7 @@ _LINKAGE = 5  # cycles of BL and BX
 _RETURN_BYTES = 2
 
 
-class _SequenceWriter:
+class _Thumb2Sequence:
     def __init__(self, parameters: Sequence[str], limbs: int, temporaries: int, has_loop: bool, small: bool) -> None:
         self.parameters, self.limbs, self.small = parameters, limbs, small
         self.locals = 4 * limbs * temporaries + (4 if has_loop else 0)  # bytes: the temporaries, then a counter
@@ -178,7 +178,7 @@ def sequence(
     """The function, with the cycles and the stack that it takes beside its callees'."""
     places = [place for call in calls for place in (call.target, *call.operands)]
     temporaries = 1 + max((place for place in places if isinstance(place, int)), default=-1)
-    writer = _SequenceWriter(parameters, limbs, temporaries, any(call.times > 1 for call in calls), small)
+    writer = _Thumb2Sequence(parameters, limbs, temporaries, any(call.times > 1 for call in calls), small)
     unstored = None
     for call in calls:
         in_registers = operands_in_registers and call.index is None
