@@ -95,6 +95,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         kernel = KernelId.parse(name)
         if kernel is None:
             parser.error(f"{name} is not the name of a kernel")
+        if not kernel.field or kernel.operation in ("select", "cswap", "negate_if", "divide"):
+            parser.error(f"{name} has no stored schedule: only a field's arithmetic has")
         ranked = sorted(library.compiler.variants(kernel), key=library.compiler.cost)
         for variant in ranked:
             stored = library.compiler.stored(variant) or library.compiler.stored(replace(variant, key=variant.like))
