@@ -45,7 +45,7 @@ class Rv32Builder(KernelBuilder):
         """A sum's saved carry is a bit, so a loop of single limbs adds it as it is."""
         if name != "add" or len(xs) > 1 or carry is None or carry is self.zero or self.zero in (*xs, *ys):
             return super().chain_saving_carry(name, xs, ys, carry)
-        partial, first = self.add(*xs, *ys)
+        partial, first = self.add(xs[0], ys[0])
         total, second = self.add(partial, carry)
         return [total], self.op("or", self.carry_bit(first), self.carry_bit(second))
 
@@ -81,7 +81,8 @@ class Rv32Builder(KernelBuilder):
         self, limbs: Sequence[Value], a: Sequence[Value], saved: Value | None
     ) -> tuple[list[Value], Carry | None]:
         """A square has room for a limb and a carry, so only its high limb can carry."""
-        out, bit, carry = [], saved or self.zero, None
+        out: list[Value] = []
+        bit, carry = saved or self.zero, None
         for i, x in enumerate(a):
             low, high = self.multiply_add(x, x, limbs[2 * i], self.carry_bit(carry) if carry else bit)
             above, carry = self.chain_with_carry("add", [high], [limbs[2 * i + 1]])
