@@ -11,7 +11,7 @@ from support.bundles import bundle
 from support.whole import Editable, editable, toy_folder
 
 TOY = ("toy_wa", "--isa", "c", "--ops", "scalar,group,kdf,recover,encode,ecdh")
-SMALL = ("toy_mont", "--isa", "c", "--opt", "size")
+SMALL = ("toy_mont", "--isa", "c", "--ops", "ecdh", "--opt", "size")
 EDWARDS = ("toy_tedm1", "--isa", "c", "--ops", "group")
 GLV = ("toy_w0", "--isa", "c", "--ops", "point", "--scalar-mul", "glv", "--double-mul", "glv")
 SCHNORR = ("--curve", "secp256k1", "--ops", "schnorr", "--opt", "size")
