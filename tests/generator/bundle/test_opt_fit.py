@@ -132,6 +132,13 @@ def test_products_in_halves_prove(cpu, curve):
     assert {"t_fe_mul", "t_fe_sqr"} <= {proof.function for proof in prove_kernels(bundle).proofs}
 
 
+def test_a_loops_counter_is_not_set_before_the_argument_in_its_register_is_stored():
+    job = job_for("cortex-m3", "curve25519 ecdh")
+    upgrades = (Upgrade.HALF_PRODUCT, Upgrade.HALF_SQUARE, Upgrade.SUMS, Upgrade.CALLS, Upgrade.ASSEMBLY)
+    bundle = render_as_told(job.spec, replace(job.options, upgrades=upgrades)).bundle
+    assert "t_fe_bare_sqr" in {proof.function for proof in prove_kernels(bundle).proofs}
+
+
 def test_without_room_for_a_square_formulas_in_assembly_call_the_product():
     job = job_for("cortex-m0plus", "p192 ecdh")
     upgrades = (Upgrade.HALF_PRODUCT, Upgrade.SUMS, Upgrade.CALLS, Upgrade.ASSEMBLY)

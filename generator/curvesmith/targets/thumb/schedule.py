@@ -8,6 +8,7 @@ bursts, as far as there are registers to hold them. While instructions move, the
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from curvesmith.machine.instruction import CARRY, SILENT, Instruction
 from curvesmith.machine.ir import Cell
@@ -173,6 +174,8 @@ def _assign_registers(
         gain.update((*ins.dst, *ins.src) if ins.name in _NARROW else ())
     given = {SP: SP, **fixed}
     taken = {r: [spans[life] for life in fixed if fixed[life] == r] for r in registers}
+    if any(later[0] <= earlier[1] for held in taken.values() for earlier, later in pairwise(sorted(held))):
+        return None  # two lives that must have the same register have come to overlap
     for ins in code:
         for life in (life for life in ins.dst if life not in given):
             start, stop = spans[life]
