@@ -51,7 +51,7 @@ def product(b: KernelBuilder, size: int) -> Pointer:
         return []
 
     b.begin("clear", "Clear the product's low half")
-    b.sweep(size, [t], [], clear, 1)
+    b.sweep(size, [t], [], clear, 4 if b.costs.fused_multiply_add else 1)  # there, clearing counts beside the products
     b.begin("multiply", f"Multiply, {width} of a's limbs at a time")
     b.loop(size // width, [], each_block)
     b.advance(t, -size)

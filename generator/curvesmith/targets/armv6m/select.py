@@ -44,7 +44,6 @@ class Armv6mBuilder(NarrowBuilder, ThumbBuilder):
         scan_width=4,
         scan_together=2,
         pick_together=8,
-        combined_row=3,
         quick_low_product=True,
     )
     keeps_halves = False
