@@ -141,6 +141,8 @@ def _multiple(b: KernelBuilder, factor: Number, constant: int, size: int) -> Ter
         return term(
             b.show("t", rows.by_blocks(b, b.constants(constant).limbs, [limb], b.costs.blocks[0]), factor * constant)
         )
+    if b.costs.fused_multiply_add and 0 in (factor.low, factor.high):
+        return _multiple_of_one_sign(b, factor, constant, digits, size)
     limbs, fill, least = [], b.zero, 0
     for position in range(min(size, max(digits) + 1)):
         digit, limb_here = digits.get(position, 0), fill
@@ -151,6 +153,28 @@ def _multiple(b: KernelBuilder, factor: Number, constant: int, size: int) -> Ter
             fill = b.sign(limb_here) if least < 0 and position + 1 < size else b.zero
         limbs.append(limb_here)
     return Term(limbs, factor * constant, fill=None if fill is b.zero else fill)
+
+
+def _multiple_of_one_sign(b: KernelBuilder, factor: Number, constant: int, digits: dict[int, int], size: int) -> Term:
+    """As `_multiple`, for a factor that is never positive or never negative: one mask is every borrow between limbs.
+
+    The term is written with whichever sign borrows less often.
+    """
+    (limb,), negative = factor.limbs[:1], factor.low < 0
+    others = {negative: limb, not negative: b.negate(limb)}  # by whether it is the negative one
+    mask = Number([b.sign(others[True])], b.bits, -1, 0)
+    magnitude, most = factor * (-1 if negative else 1), max(factor.high, -factor.low)
+    sign = -1 if digits[max(digits)] > 0 else 1
+    limbs, fill = [], b.zero
+    for position in range(min(size, max(digits) + 1)):
+        digit, here = sign * digits.get(position, 0), fill
+        for _ in range(abs(digit)):
+            (here,) = b.chain("add", [here], [others[digit < 0]])
+        if digit > 0 and fill is not b.zero:
+            b.show("t", [here], magnitude * digit + mask, (0, most * digit - 1))
+        limbs.append(here)
+        fill = mask.limbs[0] if digit < 0 else b.zero if digit else fill
+    return Term(limbs, magnitude * (sign * constant), sign=-sign if negative else sign, fill=fill)
 
 
 def _estimate_column(plan: Plan) -> int | None:

@@ -48,7 +48,7 @@ def combine(b: KernelBuilder, plan: Plan, operands: _Operands) -> Number:
     whole = [(x, int(k)) for k, x in operands if k.denominator == 1]
     factors = [k for _, k in whole]
     if len(whole) < len(operands):
-        return folding.reduce_sum(b, plan, [t for k, x in operands for t in _copies(b, plan, k, x)])
+        return folding.reduce_sum(b, plan, _three_halves(b, plan, operands[0][1]))
     if plan.folds and b.costs.fused_multiply_add and min(factors) > 0:
         return folding.reduce_multiples(b, plan, whole)
     if max(factors) > MOST_COPIES:
@@ -93,13 +93,15 @@ def _streamed(b: KernelBuilder, parts: _Parts) -> Number:
     return result
 
 
-def _copies(b: KernelBuilder, plan: Plan, factor: Fraction, x: Number) -> list[Term]:
-    terms = [term(x, sign=1 if factor > 0 else -1)] * int(abs(factor))
-    if factor.denominator == 2:  # x/2 is x halved and rounded down, plus (modulus + 1)/2 if x is odd
-        addend, odd = (plan.modulus + 1) // 2, Number([b.negate(b.op("and", x.limbs[0], b.constant(1)))], b.bits, -1, 0)
-        masked = [b.defer("and", limb, odd.limbs[0]) for limb in b.constants(addend).limbs]
-        terms += [term(Number(b.halve(x.limbs), b.bits, 0, x.high // 2)), Term(masked, odd * -addend)]
-    return terms
+def _three_halves(b: KernelBuilder, plan: Plan, x: Number) -> list[Term]:
+    """x/2 is x halved and rounded down, plus (modulus + 1)/2 if x is odd."""
+    addend, odd = (plan.modulus + 1) // 2, Number([b.negate(b.op("and", x.limbs[0], b.constant(1)))], b.bits, -1, 0)
+    masked = Term([b.defer("and", limb, odd.limbs[0]) for limb in b.constants(addend).limbs], odd * -addend)
+    if not b.costs.fused_multiply_add:
+        return [term(x), term(Number(b.halve(x.limbs), b.bits, 0, x.high // 2)), masked]
+    (*limbs, carry), halved = rows.half_plus(b, x, x.limbs)
+    top = b.multiply_add(b.zero, b.zero, carry, x.limbs[-1])
+    return [term(b.show("t", [*limbs, *top], x + halved)), masked]
 
 
 def stepwise(b: KernelBuilder, plan: Plan, units: _Parts) -> Number:

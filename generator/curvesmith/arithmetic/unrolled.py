@@ -96,6 +96,10 @@ def half(b: KernelBuilder, plan: Plan) -> None:
     a, size, addend = _operand(b, plan, "a"), plan.limbs, (plan.modulus + 1) // 2
     odd = Number([b.negate(b.op("and", a.limbs[0], b.constant(1)))], b.bits, -1, 0)
     masked = Term([b.defer("and", limb, odd.limbs[0]) for limb in b.constants(addend).limbs], odd * -addend)
+    if b.costs.fused_multiply_add:
+        limbs, halved = rows.half_plus(b, a, masked.limbs)
+        top = b.chain("add", limbs[-1:], b.pad(masked.limbs, size)[-1:])
+        return _result(b, b.show("r", limbs[:-1] + top, halved + masked.value, (0, plan.bound - 1)))
     halved = b.number(b.halve(a.limbs))
     limbs = add_up(b, [term(halved), masked], size, "half")
     _result(b, b.show("r", limbs, halved + masked.value, (0, plan.bound - 1)))
