@@ -212,10 +212,14 @@ def _scan(b: KernelBuilder, table: Pointer, count: int, size: int, picked_togeth
     )
 
 
-def scan(count: int, size: int) -> KernelVariant:
+def scan(count: int, size: int, is_unrolled: bool) -> KernelVariant:
+    def write(b: KernelBuilder) -> None:
+        pays = is_unrolled and b.costs.fused_multiply_add  # beside slower products, a scan is too little of the time
+        _scan(b, b.pointer("table"), count, size, b.costs.pick_together if pays else 1)
+
     contract = f"r = entry `index` of the {count} in table, each of {size} limbs. Reads them all. r lies outside table."
     signature = parameters("void *r, const void *table, P_limb index")
-    return KernelVariant(signature, contract, lambda b: _scan(b, b.pointer("table"), count, size))
+    return KernelVariant(signature, contract, write)
 
 
 def pick(table: Table, count: int, is_unrolled: bool) -> KernelVariant:
@@ -279,7 +283,6 @@ PLAIN: dict[str, Callable[..., KernelVariant]] = {
         multiply_add,
         push_bit,
         fold_digit,
-        scan,
         wipe,
         wipe_stack,
     )

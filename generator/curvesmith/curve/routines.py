@@ -8,6 +8,8 @@ from curvesmith.formula.formula import Formula
 from curvesmith.source.builder import BundleBuilder
 from curvespec.spec import Value
 
+_QUICK_PRODUCT = 250  # cycles
+
 
 class Routines:
     """Templates know this object as `c`. They ask it for every callee's symbol, which also emits the callee."""
@@ -79,6 +81,16 @@ class Routines:
     def limbs_for(self, bits: int) -> int:
         """The limbs that hold so many bits."""
         return -(-bits // self.limb_bits)
+
+    @property
+    def unrolls_digits(self) -> bool:
+        """Whether products are so quick that a loop over a digit's bits would be a noticeable part of the time."""
+        return self.builder.options.has("details") and self.fields.fe.cycles("mul") < _QUICK_PRODUCT
+
+    def steps_leave_limb(self, count: int, distance: int, top: int) -> list[bool]:
+        """For each of a digit's `count` bits: whether, in any digit, the bit `distance` below is in another limb."""
+        firsts = [top - i for i in range(top) if i % (count * distance) < distance]
+        return [any((first - i * distance) % self.limb_bits < distance for first in firsts) for i in range(count)]
 
     def type(self, system: str) -> str:
         """The C type of a point."""

@@ -44,7 +44,7 @@ class StepCosts:
         return added * formula_cycles / _BYTES_PER_FORMULA
 
     def inline(self, operation: str, formula_cycles: int) -> Routine | None:
-        """The kernel's code, if saving the call justifies a copy of it. For a formula that is all of its loop."""
+        """The kernel's code, if saving the call justifies a copy of it. For a formula that is most of its loop."""
         if self.convention is not Convention.IN_REGISTERS or operation in MOVES:
             return None
         routine = self._kernels.compiler.kernel(self.field.kernel(operation, self.convention)).routine

@@ -87,9 +87,16 @@ class FormulaFunction:
             return Call("", target, operands)
         if step.operation == "select":
             operands.append(("bit", 0))
-        may_inline = formula.id.operation == "ladder" and not step.tight and field.bundle.options.has("fusion")
-        inline = formula.costs.inline(step.operation, formula.cycles) if may_inline else None
+        inline = formula.costs.inline(step.operation, formula.cycles) if self._inlines and not step.tight else None
         return Call(self._callee(step), target, operands, inline=inline)
+
+    @property
+    def _inlines(self) -> bool:
+        """Whether it is most of its loop, and has so many sums that their calls count."""
+        formula_id, options = self.formula.id, self.formula.field.bundle.options
+        if (formula_id.model, formula_id.operation) == ("weierstrass", "double"):
+            return options.has("details") and not {"ecdh", "verify", "point"}.isdisjoint(options.ops)
+        return formula_id.operation == "ladder" and options.has("fusion")
 
     def _place(self, slot: str | int | None) -> Place | None:
         if not isinstance(slot, str):

@@ -60,6 +60,9 @@ class VariantCatalog:
             return [logic.get(self.tables[kernel.table])]
         if kernel.operation == "pick":
             return [logic.pick(self.tables[kernel.table], kernel.sizes[0], self.backend.options.has("details"))]
+        if kernel.operation == "scan":  # points over Fp² are longer, and there the fused kernels have spent the flash
+            count, size = kernel.sizes
+            return [logic.scan(count, size, self.backend.options.has("details") and size <= 4 * self.limbs("fe"))]
         if kernel.operation == "select":  # point sums and ladders choose between points at every step
             options = self.backend.options
             return [

@@ -25,12 +25,13 @@ class ArmBuilder(Thumb2Builder):
     )
     exact_rows = True
     _chooser: Value | None = None
+    _burst = BURST
 
     def estimate_cycles(self) -> float:
         return estimate(self.ops)
 
     def loop(self, count: int, first: Sequence[Value], body: Callable[[list[Value]], Sequence[Value]]) -> list[Value]:
-        self._chooser = None
+        self._chooser, self._burst = None, BURST if count > 1 else BURST + 1  # a single pass needs no counter
         return super().loop(count, first, body)
 
     def choose_limb(self, mask: Value, x: Value, y: Value) -> Value:
@@ -48,9 +49,9 @@ class ArmBuilder(Thumb2Builder):
     def keep_if_negative(self, small: Value, old: Sequence[Value], new: Sequence[Value]) -> list[Value]:
         self._chooser, out = None, []
         self.op("uadd8", small, small)
-        for i in range(0, len(old), BURST):
-            self.fetch(new[i : i + BURST])
-            out += [self.op("sel", x, y) for x, y in zip(old[i : i + BURST], new[i : i + BURST])]
+        for i in range(0, len(old), self._burst):
+            self.fetch(burst := new[i : i + self._burst])
+            out += [self.op("sel", x, y) for x, y in zip(old[i:], burst)]
         return out
 
     def multiply_add(self, x: Value, y: Value, z: Value, u: Value) -> Sequence[Value]:

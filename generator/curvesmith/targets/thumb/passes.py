@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from curvesmith.machine.builder import KernelBuilder
 from curvesmith.machine.instruction import Instruction
+from curvesmith.machine.liveness import without_idle_advances
 from curvesmith.machine.passes import Compilation, Evictions
 from curvesmith.options import Options
 from curvesmith.targets.thumb import private, timing
@@ -29,7 +30,7 @@ class ArmCompilation(Compilation):
         return ArmAllocator(self.kernel, self._allocated, early, self._thrift)
 
     def lower(self) -> None:
-        self.code = lower(self.code, self.options.fpu)
+        self.code = lower(without_idle_advances(self.code), self.options.fpu)
 
     def schedule(self) -> None:
         self.code = schedule(self.code, self._registers)

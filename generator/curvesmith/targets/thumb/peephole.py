@@ -13,12 +13,23 @@ SUBTRACTING = ("sub", "minus", "sbc")
 SHIFTS = {"shl": "lsl", "shr": "lsr", "sar": "asr"}
 _FLAGLESS = {"add": "plus", "sub": "minus"}
 _OPERATIONS = Effects(reads_carry=("adc", "sbc", "mask"), writes_carry=("add", "sub"))
+_RECENT = 3  # operations
 _MOVABLE = ("plus", "minus", "and", "or", "xor", *SHIFTS)
 
 
 def simplify(kernel: KernelBuilder) -> None:
     named = kernel.names.tags
-    kernel.ops = _sink(_fuse(_free_the_flag(kernel.ops), named), named)
+    kernel.ops = _sink(_fuse(_free_the_flag(_without_zeros(kernel)), named), named)
+
+
+def _without_zeros(kernel: KernelBuilder) -> list[Op]:
+    """0 + 0 + carry needs a register for the zero. Where a product has just used -1, it is -1 + 1 + carry instead."""
+    ops, minus_one = list(kernel.ops), kernel.constant(-1)
+    for i, op in enumerate(ops):
+        recent = (other.src for other in ops[max(0, i - _RECENT) : i] if other.name == "umaal")
+        if op.name == "adc" and op.src == (kernel.zero, kernel.zero) and any(minus_one in src for src in recent):
+            ops[i] = op._replace(src=(minus_one, kernel.constant(1)))
+    return ops
 
 
 def _free_the_flag(ops: Sequence[Op]) -> list[Op]:
