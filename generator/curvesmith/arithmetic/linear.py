@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
-from curvesmith.arithmetic import division, folding, rows, single_pass
+from curvesmith.arithmetic import division, folding, halving, rows, single_pass
 from curvesmith.arithmetic.field import FieldKernels, shape_key
 from curvesmith.arithmetic.shape import Plan, small_digits
-from curvesmith.arithmetic.sums import Term, term, total
+from curvesmith.arithmetic.sums import term, total
 from curvesmith.machine.builder import KernelBuilder
 from curvesmith.machine.hints import Number
 from curvesmith.machine.variant import KernelVariant, parameters
@@ -23,7 +23,7 @@ def exists(plan: Plan, factors: Sequence[Fraction]) -> bool:
     if plan.looped or not 0 < len(factors) <= len(OPERANDS) or any(k.denominator > 2 or not k for k in factors):
         return False
     if any(k.denominator == 2 for k in factors):
-        return plan.folds and tuple(factors) == (Fraction(3, 2),)
+        return tuple(factors) == (Fraction(3, 2),)
     most = max(map(abs, factors))
     short = most < 1 << 32 and most * most < plan.modulus
     return most <= MOST_COPIES or (plan.folds and short and sorted(factors) == [1, most])
@@ -48,7 +48,10 @@ def combine(b: KernelBuilder, plan: Plan, operands: _Operands) -> Number:
     whole = [(x, int(k)) for k, x in operands if k.denominator == 1]
     factors = [k for _, k in whole]
     if len(whole) < len(operands):
-        return folding.reduce_sum(b, plan, _three_halves(b, plan, operands[0][1]))
+        ((_, x),) = operands
+        if plan.folds:
+            return folding.reduce_sum(b, plan, halving.three_halves(b, plan, x))
+        return stepwise(b, plan, [(x, 1), (halving.half_of(b, plan, x), 1)])
     if plan.folds and b.costs.fused_multiply_add and min(factors) > 0:
         return folding.reduce_multiples(b, plan, whole)
     if max(factors) > MOST_COPIES:
@@ -91,17 +94,6 @@ def _streamed(b: KernelBuilder, parts: _Parts) -> Number:
             limbs += b.chain("sub", b.chain("add", [carry], [top]), [correction])
         result = b.show("sum", limbs, value)
     return result
-
-
-def _three_halves(b: KernelBuilder, plan: Plan, x: Number) -> list[Term]:
-    """x/2 is x halved and rounded down, plus (modulus + 1)/2 if x is odd."""
-    addend, odd = (plan.modulus + 1) // 2, Number([b.negate(b.op("and", x.limbs[0], b.constant(1)))], b.bits, -1, 0)
-    masked = Term([b.defer("and", limb, odd.limbs[0]) for limb in b.constants(addend).limbs], odd * -addend)
-    if not b.costs.fused_multiply_add:
-        return [term(x), term(Number(b.halve(x.limbs), b.bits, 0, x.high // 2)), masked]
-    (*limbs, carry), halved = rows.half_plus(b, x, x.limbs)
-    top = b.multiply_add(b.zero, b.zero, carry, x.limbs[-1])
-    return [term(b.show("t", [*limbs, *top], x + halved)), masked]
 
 
 def stepwise(b: KernelBuilder, plan: Plan, units: _Parts) -> Number:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 from curvesmith.machine.builder import KernelBuilder
-from curvesmith.machine.hints import Expr, Number
 from curvesmith.machine.ir import Value
 
 
@@ -19,17 +18,6 @@ def row(b: KernelBuilder, z: Sequence[Value], a: Sequence[Value], y: Value, x: V
     if zeros or (not idle and (not b.exact_rows or y.const == 1)):
         b.show("t", out, b.number(a) * b.number([y]) + b.number(z) + b.number([x]), zeros=zeros)
     return out
-
-
-def half_plus(b: KernelBuilder, a: Number, z: Sequence[Value]) -> tuple[list[Value], Expr]:
-    """The limbs of a/2 rounded down plus z, without z's limb in the top column; and the value of that half.
-
-    Halving is a row of products by half the limb base, so a fused multiply-add needs no shifts for it.
-    """
-    lowest = Number([b.shift(a.limbs[0], -1)], b.bits, 0, b.ones >> 1)
-    half_base, below = 1 << b.bits - 1, len(a) - 1
-    limbs = b.row(z[:below], a.limbs[1:], b.constant(half_base), lowest.limbs[0])
-    return limbs, lowest + a[1:] * half_base
 
 
 def tile(

@@ -1,104 +1,24 @@
-"""The kernels of inversion by division steps (Bernstein and Yang 2019), in the variant that starts at delta = 1/2.
+"""The kernels that apply a batch of division steps (Bernstein and Yang 2019) to whole numbers, which are signed.
 
-Numbers are signed. A batch of steps runs on the low `width` limbs, and is two bits short of them, so that the entries
-of its matrix fit in as many limbs with their signs.
+The entries of a batch's matrix have `width` limbs.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial, reduce
+from functools import cache, partial
 
 from curvesmith.arithmetic import rows
 from curvesmith.arithmetic.accumulator import ColumnAccumulator, Summand
 from curvesmith.arithmetic.division import quotient_digits
+from curvesmith.arithmetic.divsteps import divsteps
 from curvesmith.machine.builder import KernelBuilder
 from curvesmith.machine.hints import Expr, Number
 from curvesmith.machine.ir import Pointer, Value
 from curvesmith.machine.variant import KernelVariant, Table, parameters
 
-_Pair = tuple[list[Value], list[Value]]
-
-
-def counter_limbs(bits: int) -> int:
-    return -(-16 // bits)
-
 
 def _signed(b: KernelBuilder, name: str, count: int, most: int) -> Number:
     """For hints: an argument, or a log, whose magnitude is at most `most`."""
     return Number(b.described(name, count).limbs, b.bits, -most, most)
-
-
-def divsteps(width: int) -> KernelVariant:
-    def write(b: KernelBuilder) -> None:
-        def step(state: list[Value]) -> list[Value]:
-            f, g, u, v, q, r = (state[i * width : (i + 1) * width] for i in range(6))
-            zeta = state[6 * width :]
-            odd = b.negate(b.op("and", g[0], b.constant(1)))
-            positive = b.sign(zeta[-1])
-            swap = b.op("and", positive, odd)
-            zeta = b.chain("sub", [b.defer("xor", limb, swap) for limb in zeta], b.constants(1, len(zeta)).limbs)
-            (f, g), (u, q), (v, r) = _steps(b, (positive, odd, swap), [(f, g), (u, q), (v, r)])
-            state = [*f, *b.halve(g), *b.chain("add", u, u), *b.chain("add", v, v), *q, *r, *zeta]
-            b.log("state", state)
-            return state
-
-        counter, repeat = (
-            b.pointer("zeta"),
-            1 if b.costs.unroll < 8 else 5 if b.costs.fused_multiply_add and width == 1 else 2,
-        )
-        identity = [limb for entry in (1, 0, 0, 1) for limb in b.constants(entry, width).limbs]
-        first = [*b.read(b.pointer("f"), width), *b.read(b.pointer("g"), width), *identity]
-        first += b.read(counter, counter_limbs(b.bits))
-        b.begin("divsteps", "If delta > 0 and g is odd: (delta, f, g) = (1 - delta, g, (g - f)/2)")
-        b.begin("divsteps", "Otherwise, with f counted only if g is odd: (delta, f, g) = (1 + delta, f, (g + f)/2)")
-        passes = (b.bits * width - 2) // repeat
-        last = b.loop(passes, first, lambda state: reduce(lambda state, _: step(state), range(repeat), state))
-        b.write(b.pointer("m"), last[2 * width : 6 * width])
-        b.write(counter, last[6 * width :])
-
-    contract = f"A batch of division steps on {width} low limbs: its matrix (u, v, q, r) in m. zeta is -(delta + 1/2)."
-    return KernelVariant(parameters("void *m, const void *f, const void *g, void *zeta"), contract, write)
-
-
-def _steps(b: KernelBuilder, masks: Sequence[Value], pairs: Sequence[_Pair]) -> list[_Pair]:
-    """`_step` on each pair, of which the first is (f, g), in the way that suits the CPU."""
-    (_, odd, swap), is_short = masks, len(pairs[0][0]) == 1
-    if is_short and (b.costs.fused_multiply_add or b.costs.quick_low_product):
-        factor = b.op("sub", odd, b.shift(swap, 1))
-        return [_step_by_products(b, factor, swap, x, y) for x, y in pairs]
-    if is_short and b.costs.conditional_negation:
-        changes = [b.negate_limb_if(swap, b.op("and", x[0], odd)) for x, _ in pairs]
-        return _moved(b, swap, pairs, changes)
-    if is_short and b.costs.conditional_move:  # shorter, but too slow for f and g
-        first = _step(b, masks, *pairs[0])
-        return [first, *_moved(b, swap, pairs[1:], [_signed_if(b, x[0], *masks[:2]) for x, _ in pairs[1:]])]
-    return [_step(b, masks, x, y) for x, y in pairs]
-
-
-def _step_by_products(b: KernelBuilder, factor: Value, swap: Value, x: Sequence[Value], y: Sequence[Value]) -> _Pair:
-    """As `_step`, where a product costs no more than a sum. The factor is 1 on a swap, else -1 if g is odd."""
-    total = b.op("sub", y[0], b.multiply_low(x[0], factor))
-    return [b.op("sub", x[0], b.multiply_low(total, swap))], [total]
-
-
-def _moved(b: KernelBuilder, swap: Value, pairs: Sequence[_Pair], changes: Sequence[Value]) -> list[_Pair]:
-    """As `_step` on each pair, by conditional moves under one flag, given what the step adds to each y."""
-    kept = [b.choose_limb(swap, x[0], y[0]) for x, y in pairs]
-    return [([x], [b.op("add", y[0], change)]) for x, (_, y), change in zip(kept, pairs, changes)]
-
-
-def _signed_if(b: KernelBuilder, x: Value, positive: Value, odd: Value) -> Value:
-    """What a step adds to x's partner. This order keeps g's parity off the critical path."""
-    return b.op("and", b.op("sub", b.op("xor", x, positive), positive), odd)
-
-
-def _step(b: KernelBuilder, masks: Sequence[Value], x: Sequence[Value], y: Sequence[Value]) -> _Pair:
-    """(y, y - x) on a swap, (x, y + x) if g is odd, else (x, y)."""
-    positive, odd, swap = masks
-    if len(x) == 1:
-        total = b.chain("add", y, [_signed_if(b, x[0], positive, odd)])
-    else:
-        total = b.chain("add", y, [b.op("xor", b.op("and", limb, odd), swap) for limb in x], swap)
-    return b.chain("add", x, [b.defer("and", limb, swap) for limb in total]), total
 
 
 def _accumulate(

@@ -1,9 +1,9 @@
 """The field's operations as straight-line kernels. Each reads the arguments a and b, and writes r."""
 
-from curvesmith.arithmetic import division, folding, looped, rows, single_pass, solinas
+from curvesmith.arithmetic import division, folding, halving, looped, rows, single_pass, solinas
 from curvesmith.arithmetic.products import KARATSUBAS, product
 from curvesmith.arithmetic.shape import Plan
-from curvesmith.arithmetic.sums import Term, add_up, term, total
+from curvesmith.arithmetic.sums import term, total
 from curvesmith.machine.builder import KernelBuilder
 from curvesmith.machine.hints import Number
 
@@ -92,17 +92,7 @@ def scale(b: KernelBuilder, plan: Plan, factor: int) -> None:
 
 
 def half(b: KernelBuilder, plan: Plan) -> None:
-    """a/2 rounded down, plus (modulus + 1)/2 if a is odd."""
-    a, size, addend = _operand(b, plan, "a"), plan.limbs, (plan.modulus + 1) // 2
-    odd = Number([b.negate(b.op("and", a.limbs[0], b.constant(1)))], b.bits, -1, 0)
-    masked = Term([b.defer("and", limb, odd.limbs[0]) for limb in b.constants(addend).limbs], odd * -addend)
-    if b.costs.fused_multiply_add:
-        limbs, halved = rows.half_plus(b, a, masked.limbs)
-        top = b.chain("add", limbs[-1:], b.pad(masked.limbs, size)[-1:])
-        return _result(b, b.show("r", limbs[:-1] + top, halved + masked.value, (0, plan.bound - 1)))
-    halved = b.number(b.halve(a.limbs))
-    limbs = add_up(b, [term(halved), masked], size, "half")
-    _result(b, b.show("r", limbs, halved + masked.value, (0, plan.bound - 1)))
+    _result(b, halving.half_of(b, plan, _operand(b, plan, "a")))
 
 
 def freeze(b: KernelBuilder, plan: Plan) -> None:

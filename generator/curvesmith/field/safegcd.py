@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from curvesmith.arithmetic.safegcd import counter_limbs
+from curvesmith.arithmetic.divsteps import counter_limbs
 from curvesmith.kernels.variants import gcd_table
 from curvesmith.maths.bounds import steps_needed
 from curvespec.kernels import KernelId

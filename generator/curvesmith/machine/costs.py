@@ -52,4 +52,5 @@ class KernelCosts:
     conditional_negation: bool = False  # `negate_limb_if` is one instruction, under the flag that `choose_limb` reads
     fused_operands: bool = False  # a shifted or multiplied operand, or a limb shifted in, comes with the instruction
     memory_operands: bool = False  # an addition can read memory, so a second pass over a stored sum is cheap
+    packs_steps: bool = False  # a limb has 64 bits, and the builder has `sar`, so division steps run on packed words
     out_of_order: bool = False  # the wait for a result counts, beside the number of operations

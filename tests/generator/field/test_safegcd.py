@@ -10,7 +10,7 @@ from curveproof.errors import Refusal
 from curveproof.folder import read_bundle
 from curveproof.formula.safegcd import steps_needed
 from curveproof.verify import verify
-from curvetest.calls import ByteArray
+from curvetest.calls import ByteArray, Out
 from curvetest.program import build
 from support.bundles import bundle
 from support.kernels import EACH, TARGETS, edgy, generate
@@ -96,3 +96,47 @@ def test_wrong_kernels_are_refused(target, kernel):
         except Refusal:
             refused += 1
     assert refused >= 8
+
+
+@pytest.mark.parametrize(
+    ("pattern", "change", "cause"),
+    [
+        (r"#0xffff\b", "#0x7fff", "words are not f and g"),
+        (r"#0x400000000\b", "#0x200000000", "words are not f and g"),
+        (r"csneg", "csel", "step 1 is not"),
+        (r"asr( +\w+, \w+, #1)\b", r"lsr\1", "step 1 is not"),
+        (r"#46\b", "#45", "entries are not those"),
+        (r"asr( +\w+, \w+, #36)\b", r"lsr\1", "entries are not those"),
+        (r"madd", "msub", "applied wrongly"),
+        (r"lsr( +\w+, \w+), #16\b", r"lsr\1, #15", "applied wrongly"),
+        (r"(movz +\w+), #2\b", r"\1, #3", "must be logged in parts"),
+        (r"(stp +)(\w+), (\w+), \[x0\]", r"\1\3, \2, [x0]", "results are not those"),
+    ],
+)
+def test_a_bug_in_packed_steps_is_refused(pattern, change, cause):
+    kernels = generate([*TARGETS["aarch64"], "--prime", "251"], ["divsteps_1"])
+    text, count = re.subn(pattern, change, kernels.text, count=1)
+    assert count == 1
+    with pytest.raises(Refusal, match=cause):
+        kernels.edited(text).prove()
+
+
+@pytest.mark.parametrize("target", ["aarch64", "armv7em"])
+def test_a_batch_gives_the_matrix_of_single_steps(target, tmp_path):
+    kernels, random = generate([*TARGETS[target], "--prime", "251"], ["divsteps_1"]), Random(0)
+    bits = kernels.bundle.limb_bits
+
+    def limbs(*values):
+        return b"".join(kernels.pack(value % (1 << bits), 1) for value in values)
+
+    with kernels.machine(tmp_path) as machine:
+        for _ in range(300):
+            f, g, zeta = edgy(random, 1 << bits) | 1, edgy(random, 1 << bits), random.choice((-1, 0, -70, 70, 5, -9))
+            got = machine.call("t_divsteps_1", Out(bits // 2), *(ByteArray(limbs(each)) for each in (f, g, zeta)))
+            u, v, q, r = 1, 0, 0, 1
+            for _ in range(bits - 2):
+                if zeta < 0 and g & 1:
+                    zeta, f, g, u, v, q, r = -zeta - 1, g, -f, q, r, -u, -v
+                odd = g & 1
+                zeta, g, u, v, q, r = zeta - 1, (g + odd * f) // 2, 2 * u, 2 * v, q + odd * u, r + odd * v
+            assert got.out == limbs(u, v, q, r)

@@ -9,23 +9,25 @@ import z3
 from curveproof.errors import Refusal
 from curveproof.machine.graph import Limb, Node, cone
 from curveproof.prove.bitvectors import Vector, Vectors
+from curveproof.prove.divstep import divstep, next_zeta
 from curveproof.prove.execution import Run
 from curveproof.prove.goals import Bounds, Goal
-
-
-def divstep(positive: Vector, odd: Vector, x: Vector, y: Vector) -> tuple[Vector, Vector]:
-    """What a step makes of (f, g), or of a column of the matrix, before anything is halved or doubled."""
-    swap = z3.And(positive, odd)
-    return z3.If(swap, y, x), z3.If(swap, y - x, z3.If(odd, y + x, y))
+from curveproof.prove.packed_steps import prove_packed
 
 
 @dataclass(frozen=True)
 class Divsteps(Goal):
-    """A state is f, g, u, v, q and r in `width` limbs each, all modulo their size, then zeta = -(delta + 1/2)."""
+    """A state is f, g, u, v, q and r in `width` limbs each, all modulo their size, then zeta = -(delta + 1/2).
+
+    Callers may rely on it only for an odd f.
+    """
 
     width: int
 
     def prove(self, run: Run, bounds: Bounds) -> None:
+        if "words" in run.logs:
+            prove_packed(run)
+            return
         width, count = self.width, run.graph.bits * self.width - 2
         identity = [int(entry and i == 0) for entry in (1, 0, 0, 1) for i in range(width)]
         state: Sequence[Limb] = [*run.inputs["f"], *run.inputs["g"], *identity, *run.inputs["zeta"]]
@@ -54,7 +56,7 @@ class Divsteps(Goal):
         f, g, u, v, q, r, zeta = self._numbers(vectors, state)
         positive, odd = zeta < 0, g & 1 == 1
         (f, g), (u, q), (v, r) = (divstep(positive, odd, x, y) for x, y in ((f, g), (u, q), (v, r)))
-        expected = [f, z3.LShR(g, 1), 2 * u, 2 * v, q, r, z3.If(z3.And(positive, odd), -zeta - 2, zeta - 1)]
+        expected = [f, z3.LShR(g, 1), 2 * u, 2 * v, q, r, next_zeta(zeta, odd)]
         pairs = zip(self._numbers(vectors, following), expected)
         claims = [got == wanted for got, wanted in pairs]
         counter, low = (vectors.of(state[i]) for i in (-1, self.width))

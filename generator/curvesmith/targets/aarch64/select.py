@@ -39,6 +39,7 @@ class A64Builder(KernelBuilder):
         conditional_move=True,
         conditional_negation=True,
         fused_operands=True,
+        packs_steps=True,
         out_of_order=True,
     )
 

@@ -13,7 +13,7 @@ from typing import Any
 import z3
 
 from curveproof.formula import safegcd
-from curveproof.prove.divsteps import divstep
+from curveproof.prove.divstep import divstep
 from curveproof.whole.failures import Unproved, require
 from curveproof.whole.gcds.multiples import Multiples
 from curveproof.whole.gcds.operands import SignedNumber, cells_at, cells_for, number_in, signed_in, write
