@@ -4,6 +4,7 @@ c is the fold constant. The result is not fully reduced: it is any congruent val
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 from curvesmith.arithmetic import columns, rows
 from curvesmith.arithmetic.shape import Plan, small_digits
@@ -156,25 +157,26 @@ def _multiple(b: KernelBuilder, factor: Number, constant: int, size: int) -> Ter
 
 
 def _multiple_of_one_sign(b: KernelBuilder, factor: Number, constant: int, digits: dict[int, int], size: int) -> Term:
-    """As `_multiple`, for a factor that is never positive or never negative: one mask is every borrow between limbs.
+    """As `_multiple`, for a factor that is never positive or never negative. Then a positive digit ends every borrow.
 
-    The term is written with whichever sign borrows less often.
+    The term has the sign that makes its top digit negative, since that digit's borrow often lies beyond the limbs.
     """
-    (limb,), negative = factor.limbs[:1], factor.low < 0
-    others = {negative: limb, not negative: b.negate(limb)}  # by whether it is the negative one
-    mask = Number([b.sign(others[True])], b.bits, -1, 0)
-    magnitude, most = factor * (-1 if negative else 1), max(factor.high, -factor.low)
-    sign = -1 if digits[max(digits)] > 0 else 1
+    (limb,), is_negative = factor.limbs[:1], factor.low < 0
+    plus, minus = (b.negate(limb), limb) if is_negative else (limb, b.negate(limb))
+    magnitude, most = factor * (-1 if is_negative else 1), max(factor.high, -factor.low)
+    sign, borrow_of = -1 if digits[max(digits)] > 0 else 1, cache(b.sign)
     limbs, fill = [], b.zero
     for position in range(min(size, max(digits) + 1)):
         digit, here = sign * digits.get(position, 0), fill
         for _ in range(abs(digit)):
-            (here,) = b.chain("add", [here], [others[digit < 0]])
+            (here,) = b.chain("add", [here], [plus if digit > 0 else minus])
         if digit > 0 and fill is not b.zero:
-            b.show("t", [here], magnitude * digit + mask, (0, most * digit - 1))
+            b.show("t", [here], magnitude * digit + Number([fill], b.bits, -1, 0), (0, most * digit - 1))
+        if digit:
+            fill = borrow_of(here) if digit < 0 and position + 1 < size else b.zero
         limbs.append(here)
-        fill = mask.limbs[0] if digit < 0 else b.zero if digit else fill
-    return Term(limbs, magnitude * (sign * constant), sign=-sign if negative else sign, fill=fill)
+    value = magnitude * (sign * constant)
+    return Term(limbs, value, sign=-sign if is_negative else sign, fill=None if fill is b.zero else fill)
 
 
 def _estimate_column(plan: Plan) -> int | None:
