@@ -11,6 +11,9 @@ from fractions import Fraction
 OPERANDS = "abc"
 _COMBINATION = r"(?:half_of_)?(?:minus_)?\d*a(?:_(?:plus|minus)_\d*b(?:_(?:plus|minus)_\d*c)?)?"
 
+# The kernels that subtract one product from another, each with the operands of its first product and then its second.
+TWO_PRODUCTS = {"ab_minus_cd": "abcd", "ab_minus_cc": "abcc"}
+
 Factors = tuple[Fraction, ...]
 
 _SHORT: dict[str, Factors] = {
@@ -132,5 +135,5 @@ def in_words(operation: str) -> str:
 
 def arity(operation: str) -> int:
     """How many elements a routine reads."""
-    factors = factors_of(operation)
+    factors = factors_of(operation) or set(TWO_PRODUCTS.get(operation, ""))
     return len(factors) if factors else 2 if operation in ("mul", "select") else 1

@@ -12,7 +12,7 @@ from curvesmith.field.base import Field
 from curvesmith.formula.bounds import tighten
 from curvesmith.formula.costs import MOVES, StepCosts
 from curvesmith.formula.entry import FormulaEntry
-from curvesmith.formula.fusion import fuse
+from curvesmith.formula.fusion import fuse, share_reductions
 from curvesmith.formula.graph import Graph, Node, needed
 from curvesmith.formula.in_registers import Forwarder
 from curvesmith.formula.slots import FormulaStep, schedule
@@ -187,6 +187,8 @@ class Formula:
         is_rare = formula_id.model == "montgomery" and formula_id.operation == "double"  # a few, beside the ladder
         cycles = self.cycles * (self.field.modulus.bit_length() if is_rare else 1)  # against which flash is weighed
         results = fuse(results, self.costs, cycles) if self.repeats and options.has("formulas") else results
+        if self.repeats and self.field.bundle.kernels.catalog.has_two_products(self.field.name):
+            results = share_reductions(results, self.costs)
         results = tighten(results) if self.tight else results
         forwarder = Forwarder(self.costs, cycles) if self.convention is Convention.IN_REGISTERS else None
         return schedule(results, writable, self.costs.cycles if overlapped else None, forwarder)

@@ -1,4 +1,4 @@
-"""Merges trees of additions, halvings and scalings into single linear combinations, if that justifies their flash."""
+"""Merges a formula's steps into fused kernels: linear combinations, and differences of two products."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -9,19 +9,16 @@ from curvesmith.formula.costs import StepCosts
 from curvesmith.formula.graph import Node, needed
 from curvespec.kernels import factors_of
 
+_SHARING: dict[tuple[str, ...], str] = {("mul", "mul"): "ab_minus_cd", ("mul", "sqr"): "ab_minus_cc"}
 _Sum = dict[Node, Fraction]  # the factor of each term
 
 
 def fuse(results: Mapping[str, Node], costs: StepCosts, cycles: int) -> dict[str, Node]:
-    """The same results from fewer steps. `cycles` is about what the formula takes."""
-    order = needed(results.values())
-    readers: dict[Node, set[Node | None]] = defaultdict(set)
-    for node in order:
-        for operand in node.operands:
-            readers[operand].add(node)
-    for node in results.values():
-        readers[node].add(None)
+    """The same results, with one kernel for each tree of sums, halvings and scalings where that justifies its flash.
 
+    `cycles` is about what the formula takes.
+    """
+    order, readers = needed(results.values()), _readers(results)
     merged: dict[Node, _Sum] = {}
     absorbed: set[Node] = set()
     included: set[str] = set()
@@ -55,6 +52,31 @@ def fuse(results: Mapping[str, Node], costs: StepCosts, cycles: int) -> dict[str
         operands = tuple(new.get(operand, operand) for operand in merged.get(node, node.operands))
         new[node] = Node(node.graph, operation, operands, node.value)
     return {slot: new.get(node, node) for slot, node in results.items()}
+
+
+def share_reductions(results: Mapping[str, Node], costs: StepCosts) -> dict[str, Node]:
+    """The same results, with one kernel for each difference of two products that nothing else reads."""
+    readers = _readers(results)
+    new: dict[Node, Node] = {}
+    for node in needed(results.values()):
+        operation, operands = node.operation, node.operands
+        products = [each.operation for each in operands if readers[each] == {node}]
+        shared = _SHARING.get(tuple(products)) if operation == "sub" and len(set(operands)) == 2 else None
+        if shared and costs.cycles(shared) < sum(map(costs.cycles, (*products, "sub"))):
+            operation, operands = shared, (*operands[0].operands, *operands[1].operands)
+        new[node] = Node(node.graph, operation, tuple(new.get(each, each) for each in operands), node.value)
+    return {slot: new.get(node, node) for slot, node in results.items()}
+
+
+def _readers(results: Mapping[str, Node]) -> dict[Node, set[Node | None]]:
+    """None stands for the formula's caller."""
+    readers: dict[Node, set[Node | None]] = defaultdict(set)
+    for node in needed(results.values()):
+        for operand in node.operands:
+            readers[operand].add(node)
+    for node in results.values():
+        readers[node].add(None)
+    return readers
 
 
 def _expand(terms: _Sum, node: Node) -> _Sum:

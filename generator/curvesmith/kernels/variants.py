@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from curvesmith.arithmetic import linear, logic, quadratic, safegcd, tight
+from curvesmith.arithmetic import linear, logic, quadratic, safegcd, tight, two_products
 from curvesmith.arithmetic.field import FieldKernels
 from curvesmith.machine.backend import Backend
 from curvesmith.machine.private import privately
 from curvesmith.machine.variant import KernelVariant, Table
 from curvesmith.options import Upgrade
-from curvespec.kernels import Convention, KernelId, factors_of
+from curvespec.kernels import TWO_PRODUCTS, Convention, KernelId, factors_of
 
 # By operation: the upgrade without which a kernel is kept small. The others wait for Upgrade.DETAILS.
 _ON_COORDINATES = dict.fromkeys(("add", "sub", "half", "scale", "select", "cswap", "negate_if"), Upgrade.SUMS)
@@ -75,6 +75,8 @@ class VariantCatalog:
         field, operation = self.fields[kernel.field], kernel.operation
         if operation == "divide":
             return [safegcd.divide(field.modulus, self.tables[gcd_table(field.name)], *kernel.sizes)]
+        if operation in TWO_PRODUCTS:
+            return [two_products.variant(field, operation)]
         if kernel.is_combination and (factors := factors_of(operation)):
             return [linear.variant(field, factors)]
         return field.variants(operation, *kernel.sizes)
@@ -100,6 +102,11 @@ class VariantCatalog:
     def has_tight_kernels(self, field: str) -> bool:
         """Whether a field has products whose results are below the tight bound, and sums that rely on that."""
         return self.backend.tight_products and field in self.fields and tight.suits(self.fields[field].plan)
+
+    def has_two_products(self, field: str) -> bool:
+        """Whether a field has kernels for a*b - c*d."""
+        wanted = self.backend.shares_reductions and self.backend.options.has("fusion")
+        return wanted and field in self.fields and two_products.suits(self.fields[field].plan)
 
     def has_vartime_kernel(self, kernel: KernelId) -> bool:
         """Whether this kernel has a twin that is faster, but only for public operands."""

@@ -37,6 +37,7 @@ class Backend:
     product_bytes: int  # about how much code one limb product takes, for judging what can be unrolled
     repeats_calls = False  # whether a sequence can hold loops, as an addition chain needs
     tight_products = False  # whether a product ends by folding its spare bits, and sums gain from knowing that
+    shares_reductions = False  # whether a kernel for a*b - c*d gains enough to pay for its two products of code
     has_vartime_products = False  # whether products of public operands can be faster, through `vartime_builder`
     cycles_per_byte = 16  # in a small kernel, how many cycles a byte of code has to save
     ranks_allocations = False  # whether `allocation_cost` already shows which attempt is best, so only that is finished

@@ -15,7 +15,7 @@ from curveproof.errors import Refusal
 from curveproof.formula.assembled import Assembled, Secret
 from curveproof.formula.sources import Sources
 from curveproof.formula.syntax import ASSEMBLY, CFunction, CNode, Variable
-from curvespec.kernels import Convention, KernelId, arity, factors_of
+from curvespec.kernels import TWO_PRODUCTS, Convention, KernelId, arity, factors_of
 
 V = TypeVar("V")
 
@@ -143,7 +143,7 @@ class Interpreter(Generic[V]):
                 memory.cells[at], memory.lines[at] = run.value(name, at)
 
     def _apply(self, kernel: KernelId, operands: Sequence[Any]) -> V:
-        """A select is carried out here, and a linear combination is spelled in scalings, additions and a halving."""
+        """A select is carried out here, and a fused kernel is spelled in the plain operations."""
         operation = kernel.sized_operation
         if operation == "select":
             if not isinstance(operands[2], Secret):
@@ -155,6 +155,9 @@ class Interpreter(Generic[V]):
         apply, factors, operands = self.meaning.apply, factors_of(operation), [*map(_plain, operands)]
         if kernel.tight and operation in ("mul", "sqr"):
             return cast(V, Tight(apply(operation, operands)))
+        if operation in TWO_PRODUCTS:
+            a, b, c, d = (operands["abcd".index(name)] for name in TWO_PRODUCTS[operation])
+            return apply("sub", [apply("mul", [a, b]), apply("mul", [c, d])])
         if not factors or not kernel.is_combination:
             return apply(operation, operands)
         halved = any(factor.denominator == 2 for factor in factors)

@@ -20,10 +20,10 @@ from curveproof.prove.joint import DIGITS, JointColumns
 from curveproof.prove.quadratic import quadratic_contract
 from curveproof.prove.tight import tight_contract
 from curvespec.bundle import Bundle, Representation
-from curvespec.kernels import Convention, KernelId
+from curvespec.kernels import TWO_PRODUCTS, Convention, KernelId
 
 _LARGEST = 1 << 16  # limbs in a buffer
-_FIELD_OPERATIONS = ("mul", "sqr", "add", "sub", "neg", "negate_if", "half", "freeze", "select", "cswap")
+_FIELD_OPERATIONS = ("mul", "sqr", "add", "sub", "neg", "negate_if", "half", "freeze", "select", "cswap", *TWO_PRODUCTS)
 Limbs = Mapping[str, Sequence[Vector]]
 Tables = Mapping[str, tuple[int, Sequence[int]]]  # by name: the limbs in an entry, and all the limbs
 
@@ -122,6 +122,8 @@ def _field(operation: str, sizes: Sequence[int], field: Representation) -> Contr
     relations: dict[tuple[str, int], tuple[str, str, Callable[..., Any]]] = {
         ("mul", 0): ("a*b", "ab", lambda r, a, b: r * field.radix - a * b),
         ("sqr", 0): ("a*a", "a", lambda r, a: r * field.radix - a * a),
+        ("ab_minus_cd", 0): ("a*b - c*d", "abcd", lambda r, a, b, c, d: r * field.radix - a * b + c * d),
+        ("ab_minus_cc", 0): ("a*b - c*c", "abc", lambda r, a, b, c: r * field.radix - a * b + c * c),
         ("add", 0): ("a + b", "ab", lambda r, a, b: r - a - b),
         ("sub", 0): ("a - b", "ab", lambda r, a, b: r - a + b),
         ("neg", 0): ("-a", "a", lambda r, a: r + a),

@@ -21,6 +21,7 @@ class A64Backend(Backend):
     product_bytes = 18
     cycles_per_byte = 2
     tight_products = True
+    shares_reductions = True
     unit = "instructions"
 
     @property

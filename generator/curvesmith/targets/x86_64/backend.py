@@ -22,6 +22,7 @@ _WIPES: Sequence[Callable[..., Routine]] = (wiping.wipe_stack, wiping.wipe_sse, 
 class X86Backend(Backend):
     product_bytes = 20
     tight_products = True
+    shares_reductions = True
     ranks_allocations = True
     variants: ClassVar = {"joint": joint}
 
