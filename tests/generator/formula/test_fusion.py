@@ -1,5 +1,7 @@
-"""Linear combinations: their names, their kernels, and where formulas take them."""
+"""Fused kernels: their names, their proofs, and where formulas take them."""
 
+import re
+from dataclasses import replace
 from fractions import Fraction
 from itertools import cycle, product
 from random import Random
@@ -7,19 +9,22 @@ from random import Random
 import pytest
 
 from curveproof.errors import Refusal
+from curveproof.folder import read_bundle
+from curveproof.verify import verify
 from curvesmith.arithmetic import linear
 from curvesmith.formula.fields import Fields
 from curvesmith.options import Options
 from curvesmith.source.builder import BundleBuilder
 from curvesmith.spec.load import load_shipped
 from curvesmith.targets.catalog import choose_target
-from curvespec.kernels import KernelId, combination_name, factors_of, in_words
+from curvespec.kernels import TWO_PRODUCTS, KernelId, combination_name, factors_of, in_words
 from curvetest.calls import ByteArray, Out
+from support.bundles import bundle
 from support.kernels import TARGETS, edgy, generate
 from support.primes import SHAPES, prime_of
 
-COMBINATIONS = ("a_minus_b_minus_2c", "minus_a_plus_b", "2a_plus_b", "2a_minus_b", "a_plus_b_plus_c")
-WHERE_LIMBS_FOLD = ("121666a_plus_b", "half_of_3a")
+COMBINATIONS = ("a_minus_b_minus_2c", "minus_a_plus_b", "2a_plus_b", "2a_minus_b", "a_plus_b_plus_c", "half_of_3a")
+WHERE_LIMBS_FOLD = ("121666a_plus_b",)
 
 
 def test_a_name_spells_its_factors():
@@ -54,6 +59,48 @@ def test_kernels_are_proved_and_run_right(target, curve, tmp_path):
             got = int.from_bytes(machine.call(f"t_fe_{operation}", out, *operands).out, "little")
             assert got < field.bound
             assert 2 * (got - sum(k * x for k, x in zip(factors_of(operation), values))) % field.modulus == 0
+
+
+@pytest.mark.parametrize(
+    "curve", ["p256", "p384", *(pytest.param(c, marks=pytest.mark.long) for c in ("p192", "p224", "sm2", "curve448"))]
+)
+def test_a_carry_of_one_sign_is_folded_by_each_solinas_prime(curve):
+    names = ["fe_add", "fe_sub", "fe_a_minus_2b", "fe_a_plus_2b", "fe_half_of_3a"]
+    assert len(generate(("--curve", curve, *TARGETS["armv7em"]), names).prove().proofs) == len(names)
+
+
+@pytest.mark.parametrize("target", ["aarch64", "x86-64"])
+@pytest.mark.parametrize("modulus", [("--curve", "p256"), ("--prime", "2^126 - 137", "--reduce", "montgomery")])
+def test_a_difference_of_two_products_is_proved_and_runs_right(target, modulus, tmp_path):
+    kernels, random = generate((*modulus, *TARGETS[target]), [f"fe_{each}" for each in TWO_PRODUCTS]), Random(1)
+    assert len(kernels.prove().proofs) == len(TWO_PRODUCTS)
+    field = kernels.bundle.fields["fe"]
+    with kernels.machine(tmp_path) as machine:
+        for (operation, factors), trial in product(TWO_PRODUCTS.items(), range(40)):
+            values = {name: edgy(random, field.bound, field.modulus) for name in sorted({*factors})}
+            operands = [ByteArray(kernels.pack(value, field.limbs)) for value in values.values()]
+            out = [Out(len(kernels.pack(0, field.limbs))), *operands][trial % (1 + len(operands))]
+            got = int.from_bytes(machine.call(f"t_fe_{operation}", out, *operands).out, "little")
+            a, b, c, d = map(values.get, factors)
+            assert got < field.bound
+            assert (got * field.radix - a * b + c * d) % field.modulus == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "pattern", "change", "refused"),
+    [
+        ("t_formulas.c", r"(ab_minus_cd\([^,]+), ([^,]+), ([^,]+), ([^,]+),", r"\1, \4, \3, \2,", "t_law_"),
+        ("t_formulas.c", r"(ab_minus_cc\([^,]+, [^,]+), ([^,]+), ([^,]+)\)", r"\1, \3, \2)", "t_law_double"),
+        ("t_kernels.S", r"(t_fe_ab_minus_cd:\n(?:.*\n)+? +)sbcs", r"\1subs", "t_fe_ab_minus_cd"),
+        ("t_kernels.S", r"(t_fe_ab_minus_cc:\n(?:.*\n)+?.*)\[x3\]", r"\1[x2]", "t_fe_ab_minus_cc"),
+    ],
+)
+def test_a_bug_in_a_difference_of_two_products_is_refused(file, pattern, change, refused):
+    honest = read_bundle(bundle("--curve", "p256", "--isa", "aarch64", "--ops", "ecdh", "--prefix", "t"))
+    text, count = re.subn(pattern, change, honest.files[file], count=1)
+    assert count == 1
+    with pytest.raises(Refusal, match=refused):
+        verify(replace(honest, files={**honest.files, file: text}))
 
 
 @pytest.mark.long
