@@ -1,5 +1,7 @@
 """Which identities have a contract, and which names only a proved kernel may have."""
 
+from dataclasses import replace
+
 import pytest
 
 from curveproof.errors import Refusal
@@ -22,6 +24,7 @@ def bundle():
     [
         ("fe_mul", "r = a*b in the field"),
         ("fe_held_mul", "r = a*b in the field"),
+        ("fe_ab_minus_cc", "r = a*b - c*c in the field"),
         ("sc_scale_5", "r = 5*a in the field"),
         ("fe_half_of_a_minus_2b", "r = (a - 2*b)/2 in the field"),
         ("fe_divide_1", "r = t/2^8 in the field, from -m to below 2m"),
@@ -35,6 +38,22 @@ def test_a_kernel_has_a_contract_and_a_reserved_name(bundle, name, statement):
     assert contract_for(KernelId.parse(name), bundle, TABLES).statement == statement
     assert is_kernel_name(f"t_{name}", bundle)
     assert not is_kernel_name(name, bundle)
+
+
+def test_tight_kernels_and_those_that_only_fused_fp2_has_are_reserved(bundle):
+    over_fp2 = replace(bundle, spec=replace(bundle.spec, extension=True))
+    assert is_kernel_name("t_fe_tight_add", bundle)
+    for name in ("t_fe2_a_minus_2b", "t_fe2_scale_5", "t_fe2_held_mul"):
+        assert is_kernel_name(name, over_fp2) and not is_kernel_name(name, bundle)
+    assert not is_kernel_name("t_fe2_mul", over_fp2)
+
+
+def test_there_is_no_contract_that_would_say_more_than_is_proved(bundle):
+    """An `unsigned` does not fill a 64-bit register, and a number cannot lose more limbs than it has."""
+    assert contract_for(KernelId.parse("fe_negate_if"), bundle, TABLES)
+    for name, given in (("fe_negate_if", replace(bundle, limb_bits=64)), ("fe_divide_3", bundle)):
+        with pytest.raises(Refusal, match="no contract"):
+            contract_for(KernelId.parse(name), given, TABLES)
 
 
 RESERVED = "add_0 add_04 add_4_4 wipe_65537 fe_scale_0 fe_shared_mul sc_held_mul sc_divide_1 get_odd get_Comb pick_comb"

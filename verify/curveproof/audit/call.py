@@ -168,7 +168,7 @@ class Call(Machine):
         if self.core.models and (at := self.located(address)) is not None and at not in self.code.arena:
             owner = self.code.program.object_at(at)
             if owner and owner.name in self.core.models and at + size <= owner.address + owner.size:
-                return self._model(owner.name).data.ljust(owner.size, b"\0")[at - owner.address :][:size]
+                return self._model(owner.name).read(at - owner.address, size)
         cells = super().read(address, size, from_code)
         for offset, cell in enumerate(cells if self._entry.choices and self._precision.enumerates else ()):
             if cell in self._entry.choices and (start := self.located(address)) is not None:

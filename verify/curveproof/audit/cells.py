@@ -81,8 +81,8 @@ def approximate(name: str, size: int, values: Sequence[Cells]) -> Cells:
         return [_logic(name, a, b) for a, b in zip(first, last)]
     if name in ("BOOL_AND", "BOOL_OR") and (deciding := int(name == "BOOL_OR")) in (first[0], last[0]):
         return (deciding,)
-    if name == "SELECT":
-        return [a if a == b else union((a, b, *first)) for a, b in zip(values[1], last)]
+    if name == "SELECT":  # two unknown cells that are equal have the same marks, and need not have the same value
+        return [a if a == b >= 0 else union((a, b, *first)) for a, b in zip(values[1], last)]
     if size > 1:
         if name in _CARRY_UPWARDS:
             return _carried(name, values)

@@ -227,7 +227,7 @@ class _Auditor:
     def _fault(self, refusal: Refusal, symbol: str) -> Fault:
         call = self._machine
         program, place, cause = self._program, call.place, refusal.cause
-        if missing := [name for name in boundaries(self._bundle)[:1] if name not in program.image.symbols]:
+        if missing := [name for name in boundaries(self._bundle) if name not in program.image.symbols]:
             cause += (
                 f"\n  fix: if this is code of {missing[0]} that was inlined, mark that __attribute__((noinline, used))"
             )

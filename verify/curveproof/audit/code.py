@@ -8,6 +8,7 @@ from typing import NamedTuple
 from curveproof.audit.cells import PUBLIC, Cells, cells_of
 from curveproof.audit.lifting.program import Program
 from curveproof.errors import BadImage, Refusal
+from curveproof.machine.core import Core
 from curveproof.machine.pcode import ARITHMETIC, CONSTANT, JUMPS, REGISTER, TEMPORARY, Node, Op
 from curveproof.prove.contracts import is_kernel_name
 from curvespec.bundle import Bundle
@@ -57,6 +58,7 @@ class Code:
         self.stack_pointer = span(self.core.stack_pointer)
         self.file_bytes = self.register_bytes + _TEMPORARIES + 128
         self.scratch = {~at for node in self.core.scratch for at in range(node.offset, node.offset + node.size)}
+        self._ported = _bytes_behind_ports(self.core)
         self.arena = self._find_arena()
         self.kernels = {
             place for name, place in program.functions().items() if is_kernel_name(name.partition(".")[0], bundle)
@@ -158,7 +160,7 @@ class Code:
             instructions.append((place, (*([Op(DECLASSIFY, marked, (marked,))] if marked else []), *instruction.ops)))
             place = instruction.next
         steps, moved = [], False
-        for at, ops in _without_dead_operations(instructions):
+        for at, ops in _without_dead_operations(instructions, self._ported):
             for op, step in zip(ops, self._steps(ops, at, self.register_bytes)):
                 if moved and op.name in _USE_THE_STACK:
                     steps.append(Step(DEPTH, slice(0), (), 0, None, at))
@@ -178,7 +180,16 @@ class Code:
                 self.realignments[block] = max(alignment - self.core.stack_alignment, 0)
 
 
-def _without_dead_operations(instructions: Sequence[tuple[int, Sequence[Op]]]) -> list[tuple[int, list[Op]]]:
+def _bytes_behind_ports(core: Core) -> set[int]:
+    """The bytes of registers that a load or a store may read, if its address turns out to be a device's."""
+    nodes = [port.register for port in core.ports.values()]
+    nodes += [node for port in core.ports.values() for op in port.after_write for node in op.inputs]
+    return {at for node in nodes if node.space == REGISTER for at in range(node.offset, node.offset + node.size)}
+
+
+def _without_dead_operations(
+    instructions: Sequence[tuple[int, Sequence[Op]]], ported: set[int]
+) -> list[tuple[int, list[Op]]]:
     """Drops arithmetic whose result is overwritten unread, as most flags are. Where control can leave, all is read."""
     overwritten: set[int] = set()
     kept = []
@@ -194,7 +205,9 @@ def _without_dead_operations(instructions: Sequence[tuple[int, Sequence[Op]]]) -
                 overwritten.update(written)
             elif output and op.name in ARITHMETIC and output.offset not in needed:
                 continue
-            if op.name not in ARITHMETIC and op.name not in ("LOAD", "STORE"):
+            if op.name in ("LOAD", "STORE"):
+                overwritten -= ported
+            elif op.name not in ARITHMETIC:
                 overwritten.clear()
             for node in op.inputs:
                 if node.space == REGISTER:

@@ -10,6 +10,7 @@ from curveproof.audit.cells import ANY_SECRET, PUBLIC, RANDOM, Cells, union
 from curveproof.audit.code import Code
 from curveproof.audit.depths import JUMPS_WITHIN, Depths, jumping_memset
 from curveproof.audit.machine import Machine, StandIn, Unbounded
+from curveproof.c.interface import external_hash_functions
 from curveproof.errors import Refusal
 from curvespec.api import sizes_of
 from curvespec.api_types import NamedSize
@@ -26,11 +27,7 @@ _HASH = (
 
 def boundaries(bundle: Bundle) -> list[str]:
     """The symbols at which the bundle hands over to the caller's code."""
-    steps = ("init", "update", "final") if bundle.options.get("external-hash") else ()
-    return [
-        *filter(None, [str(bundle.options.get("hook") or "")]),
-        *(f"{bundle.prefix}_hash_{step}" for step in steps),
-    ]
+    return [*filter(None, [str(bundle.options.get("hook") or "")]), *external_hash_functions(bundle)]
 
 
 def stand_ins(code: Code, bundle: Bundle) -> dict[int, StandIn]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -73,9 +73,6 @@ class CText:
 
     headers: Headers
     sources: Mapping[str, File]
-
-    def items(self) -> Iterator[tuple[File, c_ast.Node]]:
-        return ((file, item) for file in (*self.headers.files, *self.sources.values()) for item in file.items)
 
 
 def read(bundle: Bundle) -> CText:

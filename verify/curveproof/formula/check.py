@@ -1,4 +1,4 @@
-"""Proves every exponent chain, routine of Fp² and point formula of a bundle, from the C that ships."""
+"""Proves every exponent chain, routine of Fp² and point formula of a bundle, from the C or assembly that ships."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -8,7 +8,7 @@ from curveproof.errors import Refusal
 from curveproof.formula import endomorphisms, powers, quadratic
 from curveproof.formula.names import check_names
 from curveproof.formula.points import PointProver
-from curveproof.formula.safegcd import THEOREM, declare_inversions
+from curveproof.formula.safegcd import THEOREM, declare_inversions, file_of
 from curveproof.formula.sources import Sources
 from curveproof.formula.syntax import CFunction
 from curveproof.formula.thunks import prove_thunk
@@ -36,7 +36,7 @@ def prove_formulas(bundle: Bundle, kernels: KernelProofs) -> list[Proof]:
     sources = Sources(bundle, kernels)
     proofs = declare_inversions(sources)
     sources.inverting.update(proof.function for proof in proofs)
-    homes = {proof.function: f"{bundle.prefix}_gcd.c" for proof in proofs}
+    homes = {proof.function: file_of(bundle) for proof in proofs}
     sources.proved.update(homes)
     try:
         assembled = _prove_assembled(sources)

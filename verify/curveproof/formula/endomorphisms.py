@@ -120,8 +120,7 @@ class EndomorphismProver:
             return _Value(algebra.apply(operation, [x.inside(bool(flag)) for x in operands], []), flag)
 
         def decode(stored: int) -> _Value:
-            high, low = divmod(stored, 1 << self.sources.limbs("fe") * self.sources.bundle.limb_bits)
-            return _Value(algebra.constant((self.sources.value("fe", low), self.sources.value("fe", high))), None)
+            return _Value(algebra.constant(self.sources.coefficients(stored)), None)
 
         return Meaning("fe2", apply, decode)
 

@@ -41,8 +41,7 @@ def check_names(sources: Sources, contracts: Mapping[str, Contract], homes: Mapp
             prototypes[name] = (spell(text.headers.prototypes[name]),)
         else:
             prototypes[name] = tuple(spell(f.decl) for f in text.sources[home].items if f.decl.name == name)
-    for name in filter(prototypes.__contains__, (f"{start}fe_select", f"{start}fe2_select")):
-        # The public header has plainer names for a select's operands.
+    if (name := f"{start}fe_select") in prototypes:  # the public header has plainer names for its operands
         prototypes[name] += tuple(each.replace("*a,", "*if_0,").replace("*b,", "*if_1,") for each in prototypes[name])
     check_functions(bundle, text, prototypes, homes, lambda name: _needs_proof(name, bundle))
 
@@ -53,7 +52,6 @@ def _needs_proof(name: str, bundle: Bundle) -> bool:
     if routine is None:
         return False
     is_formula = _FORMULAS.fullmatch(name.removeprefix(f"{bundle.prefix}_")) is not None
-    is_tight = routine.field == "fe" and routine.tight
     is_routine = routine in powers.ROUTINES or routine in quadratic.ROUTINES or name.endswith(_THUNKS)
     is_wipe = not routine.field and routine.operation.startswith("wipe_")
-    return is_formula or is_tight or is_wipe or is_routine or is_kernel_name(name, bundle)
+    return is_formula or is_wipe or is_routine or is_kernel_name(name, bundle)

@@ -149,8 +149,7 @@ class _FormulaProof:
         field = "fe2" if algebra.field.extension else "fe"
 
         def decode(stored: int) -> Rational:
-            high, low = divmod(stored, 1 << sources.limbs("fe") * sources.bundle.limb_bits)
-            return algebra.constant((sources.value("fe", low), sources.value("fe", high)))
+            return algebra.constant(sources.coefficients(stored))
 
         meaning: Meaning[Rational] = Meaning(field, lambda called, xs: algebra.apply(called, xs, self.inverted), decode)
         interpreter = Interpreter(sources, self.prover.functions, meaning)

@@ -7,10 +7,11 @@ from curveproof.formula.algebra import Algebra, Rational
 from curveproof.formula.interpreter import Interpreter, Meaning
 from curveproof.formula.sources import Sources
 from curveproof.formula.syntax import CFunction
+from curveproof.formula.thunks import OVERLAPS
 from curveproof.model.expression import evaluate
 from curveproof.model.field import Field
 from curvespec.bundle import Proof
-from curvespec.kernels import KernelId
+from curvespec.kernels import KernelId, arity
 
 _NORM = "(a0^2 + a1^2)"
 _CONTRACTS = {
@@ -24,8 +25,6 @@ _CONTRACTS = {
     "inv": ("1/a, or 0 for a = 0", f"a0/{_NORM}", f"-a1/{_NORM}"),
 }
 ROUTINES = frozenset(KernelId(operation, field="fe2") for operation in _CONTRACTS)
-# Which of the objects r, a and b each parameter points to.
-_OVERLAPS = {2: ("ra", "aa"), 3: ("rab", "aab", "bab", "aaa")}
 
 
 def prove_quadratic(sources: Sources, functions: Mapping[str, CFunction], function: CFunction) -> Proof:
@@ -61,7 +60,7 @@ def prove_quadratic(sources: Sources, functions: Mapping[str, CFunction], functi
                 case = "" if overlap[0] == "r" else f", when r is {overlap[0]}"
                 raise Refusal(f"r->{member} is not {text}{case}", line=line)
 
-    for overlap in _OVERLAPS[3 if "b" in statement else 2]:
+    for overlap in OVERLAPS[arity(operation)]:
         check(overlap, {"r": (), "a": (x1, y1), "b": (x2, y2)}, coefficients)
         # As -1 is no square, the norm vanishes only at 0, which is tried by itself.
         allowed = (x1 * x1 + y1 * y1).factors if operation == "inv" else {}

@@ -41,7 +41,8 @@ def is_inversion(proof: Proof) -> bool:
 def declare_inversions(sources: Sources) -> list[Proof]:
     """One for each function of P_gcd.c. It must come before any formula is proved. Raises Refusal.
 
-    They may call only kernels, so none can rest on itself, or on a formula that rests on it.
+    Beside memcpy, memset and the hook they may call only kernels. So none can rest on itself, or on a formula that
+    rests on it.
     """
     bundle, file, proofs = sources.bundle, file_of(sources.bundle), []
     routines = [KernelId(operation, field=field) for operation in _OPERATIONS for field in bundle.fields]
@@ -53,7 +54,8 @@ def declare_inversions(sources: Sources) -> list[Proof]:
             raise Refusal(cause, file=file, line=line_of(item), function=name)
         for call in (node for node in walk(item) if isinstance(node, c_ast.FuncCall)):
             if getattr(call.name, "name", "") not in callees:
-                raise Refusal("an inversion may call only kernels", file=file, line=line_of(call), function=name)
+                cause = "an inversion may call only kernels, memcpy, memset and the hook"
+                raise Refusal(cause, file=file, line=line_of(call), function=name)
         proofs.append(Proof(name, _STATEMENT, (THEOREM,)))
     return proofs
 

@@ -94,6 +94,11 @@ class Sources:
             raise Refusal("a stored constant is not below the field's bound")
         return stored * pow(form.radix, -1, form.modulus) % form.modulus
 
+    def coefficients(self, stored: int) -> tuple[int, int]:
+        """As `value`, for an element of Fp²."""
+        high, low = divmod(stored, 1 << self.limbs("fe") * self.bundle.limb_bits)
+        return self.value("fe", low), self.value("fe", high)
+
     def callee(self, name: str) -> KernelId:
         """The identity of a function that proved code calls. It must itself be proved."""
         if name not in self.proved:

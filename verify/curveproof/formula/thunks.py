@@ -10,8 +10,8 @@ from curvespec.bundle import Proof
 from curvespec.kernels import Convention, arity
 
 RESULTS = {"mul": "a*b", "sqr": "a*a", "add": "a + b", "sub": "a - b"}
-# Which of the objects r, a and b each parameter points to.
-_OVERLAPS = {1: ("ra", "aa"), 2: ("rab", "aab", "bab", "aaa")}
+# By the number of operands: which of the objects r, a and b each parameter points to.
+OVERLAPS = {1: ("ra", "aa"), 2: ("rab", "aab", "bab", "aaa")}
 
 
 def prove_thunk(sources: Sources, function: CFunction) -> Proof:
@@ -24,7 +24,7 @@ def prove_thunk(sources: Sources, function: CFunction) -> Proof:
     def apply(called: str, operands: Sequence[str]) -> str:
         return f"{called}({', '.join(operands)})"
 
-    for overlap in _OVERLAPS[arity(operation)]:
+    for overlap in OVERLAPS[arity(operation)]:
         interpreter = Interpreter(sources, {}, Meaning(field, apply, lambda stored: f"{stored:#x}"))
         objects = {name: interpreter.object(interpreter.element, {"": name}, name == overlap[0]) for name in overlap}
         interpreter.run(function, [objects[name] for name in overlap])

@@ -31,6 +31,10 @@ class Model(NamedTuple):
     data: bytes
     lacks: tuple[Node, ...]
 
+    def read(self, offset: int, size: int) -> bytes:
+        """Beyond `data` there are zeros."""
+        return self.data[offset : offset + size].ljust(size, b"\0")
+
 
 class Drafted(NamedTuple):
     """An instruction whose operations are corrected, but not yet straightened."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from curveproof.errors import Refusal
 
 STACK = "the stack"
+UNKNOWN_ADDRESS = "the address is not a known offset from an argument, a table or the stack; it may be secret"
 _DEEPEST = 1 << 17  # bytes
 
 
@@ -73,7 +74,7 @@ class Memory:
 
     def _locate(self, address: object) -> tuple[str, int]:
         if not isinstance(address, Address):
-            raise Refusal("the address is not a known offset from an argument, a table or the stack; it may be secret")
+            raise Refusal(UNKNOWN_ADDRESS)
         region, offset = address
         if offset % self.limb_bytes:
             raise Refusal(f"misaligned access to {region}, at byte {offset}")

@@ -43,7 +43,6 @@ class Op(NamedTuple):
 class Instruction(NamedTuple):
     """`next` is the place that follows, unless an operation goes elsewhere."""
 
-    address: int
     next: int
     text: str
     ops: tuple[Op, ...]

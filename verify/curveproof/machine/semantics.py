@@ -73,6 +73,13 @@ class Caller(Semantics):
         raise NotImplementedError
 
 
+def immediate(text: str, low: int, high: int) -> int:
+    """An `integer` after Arm's mark #."""
+    if not text.startswith("#"):
+        raise Refusal(f"expected a constant, but found: {text}")
+    return integer(text[1:], low, high)
+
+
 def integer(text: str, low: int, high: int) -> int:
     """A decimal or hex operand within these ends."""
     if not re.fullmatch(f"{NUMBER}|0x[0-9a-f]{{1,16}}", text) or not low <= int(text, 0) <= high:

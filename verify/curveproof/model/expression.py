@@ -1,4 +1,4 @@
-"""Arithmetic expressions in + - * / ^ ( ), conj( ) and select( , ), over any values that have those operators."""
+"""Arithmetic expressions in + - * / ^ ( ) and conj( ), over any values that have those operators."""
 
 import ast
 import operator
@@ -30,8 +30,6 @@ def evaluate(text: str, names: Mapping[str, T], number: Callable[[int], T]) -> T
                 return names[name]
             case ast.Call(func=ast.Name(id="conj"), args=[operand], keywords=[]):
                 return walk(operand).conjugate()
-            case ast.Call(func=ast.Name(id="select"), args=[if_clear, if_set], keywords=[]):
-                return walk(if_clear).select(walk(if_set))
             case ast.UnaryOp(op=ast.USub(), operand=operand):
                 return -walk(operand)
             case ast.BinOp(left=base, op=ast.Pow(), right=ast.Constant(value=int(exponent))) if exponent > 0:

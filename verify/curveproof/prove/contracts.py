@@ -18,7 +18,7 @@ from curveproof.prove.execution import RESULT, Buffer, Word
 from curveproof.prove.goals import Arithmetic, Bitwise, Contract, Lookup, Overwritten, Wiped
 from curveproof.prove.joint import DIGITS, JointColumns
 from curveproof.prove.quadratic import quadratic_contract
-from curveproof.prove.tight import tight_contract
+from curveproof.prove.tight import TIGHT_OPERATIONS, tight_contract
 from curvespec.bundle import Bundle, Representation
 from curvespec.kernels import TWO_PRODUCTS, Convention, KernelId
 
@@ -54,9 +54,13 @@ def is_kernel_name(symbol: str, bundle: Bundle) -> bool:
         return False
     operation, sizes = kernel.operation, kernel.sizes
     if kernel.field:
-        is_arithmetic = operation in (("scale", "divide") if sizes else _FIELD_OPERATIONS) or kernel.is_combination
         is_marked = kernel.convention is not Convention.PLATFORM or kernel.vartime
-        return kernel.field in bundle.fields and (is_marked or (is_arithmetic and not kernel.tight))
+        if kernel.tight and not is_marked:
+            return kernel.field == "fe" and operation in TIGHT_OPERATIONS
+        if kernel.field == "fe2":  # its plain operations may be C
+            return bundle.spec.extension and (is_marked or kernel.is_combination or operation == "scale")
+        is_arithmetic = operation in (("scale", "divide") if sizes else _FIELD_OPERATIONS) or kernel.is_combination
+        return kernel.field in bundle.fields and (is_marked or is_arithmetic)
     if sizes or kernel.table:
         return operation in (*_PLAIN, "wipe_stack", "get", "pick")
     return operation in ("push_bit", *_bank_wipes(bundle))
@@ -83,7 +87,9 @@ def _on_elements(kernel: KernelId, bundle: Bundle, tables: Tables) -> Contract |
         return None if sizes else quadratic_contract(operation, field)
     if operation == "divide" and len(sizes) == 1 and f"{kernel.field}_gcd" in tables:
         limbs, _ = tables[f"{kernel.field}_gcd"]
-        return _divide(field.modulus, bundle.limb_bits, limbs, *sizes)
+        return _divide(field.modulus, bundle.limb_bits, limbs, *sizes) if sizes[0] <= limbs else None
+    if operation == "negate_if" and not sizes:  # all of `bit` counts, so an `unsigned` must fill its register
+        return _negate_if(field) if bundle.limb_bits <= 32 else None
     return _field(operation, sizes, field)
 
 
@@ -117,8 +123,6 @@ def _buffers(limbs: int, names: str, bound: int = 0) -> list[Buffer | Word]:
 def _field(operation: str, sizes: Sequence[int], field: Representation) -> Contract | None:
     if operation in ("select", "cswap") and not sizes:
         return _PLAIN[operation](0, field.limbs)
-    if operation == "negate_if" and not sizes:
-        return _negate_if(field)
     relations: dict[tuple[str, int], tuple[str, str, Callable[..., Any]]] = {
         ("mul", 0): ("a*b", "ab", lambda r, a, b: r * field.radix - a * b),
         ("sqr", 0): ("a*a", "a", lambda r, a: r * field.radix - a * a),
@@ -266,7 +270,7 @@ def _shift(bits: int, limbs: int, width: int) -> Contract:
 
 
 def _divide(modulus: int, bits: int, limbs: int, width: int) -> Contract:
-    unit = 1 << bits * min(width, limbs)
+    unit = 1 << bits * width
     parameters = [
         Buffer("r", limbs, "w", signed=True),
         Buffer("t", limbs + width, "r", modulus * unit + 1, signed=True),

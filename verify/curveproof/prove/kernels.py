@@ -75,7 +75,7 @@ def prove_kernels(
             reached |= next(results)
             contracts[name] = contract_for(KernelId.of_symbol(name, bundle.prefix), bundle, tables)
             proofs.append(Proof(name, contracts[name].statement, first.semantics.assumptions))
-        if isa_named(bundle.isa).syntax:  # only assembly can jump over a line
+        if isa_named(bundle.isa).syntax:  # the grammar of portable C leaves no way past a line
             _check_reached([program.listing for program in (first, *others)], sequences, reached)
             _check_landing_pads(first.listing, syntax_for(bundle).landing_pad)
     except Refusal as refusal:

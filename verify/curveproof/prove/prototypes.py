@@ -8,7 +8,8 @@ from curvespec.kernels import KernelId, arity
 def prototype(prefix: str, kernel: KernelId, contract: Contract) -> str:
     """A kernel of a field takes pointers to its elements, and any other takes `void *`.
 
-    A word is a limb. Only a field's choice is `unsigned`, which may be narrower, since its lowest bit alone counts.
+    A word is a limb. Only a field's choice is `unsigned`, which may be narrower. Where it is, the contract
+    reads only its lowest bit.
     """
     on_elements = kernel.field and kernel.operation != "divide"
     target, word = (f"{prefix}_{kernel.field}", "unsigned") if on_elements else ("void", f"{prefix}_limb")

@@ -6,6 +6,8 @@ from curveproof.prove.execution import Buffer
 from curveproof.prove.goals import Arithmetic, Contract
 from curvespec.bundle import Representation
 
+TIGHT_OPERATIONS = ("mul", "sqr", "add", "sub")
+
 
 def tight_bound(modulus: int, limb_bits: int) -> int:
     """For a modulus of b bits, 2^b plus a quarter of a limb's range. A sum of two is then barely above 2^(b + 1)."""
@@ -14,7 +16,7 @@ def tight_bound(modulus: int, limb_bits: int) -> int:
 
 def tight_contract(operation: str, plain: Contract, field: Representation, limb_bits: int) -> Contract | None:
     """The tight form of the contract `plain`. Only a product, a square, a sum and a difference have one."""
-    if operation not in ("mul", "sqr", "add", "sub"):
+    if operation not in TIGHT_OPERATIONS:
         return None
     bound = min(tight_bound(field.modulus, limb_bits), field.bound)
     if operation in ("add", "sub"):

@@ -37,7 +37,7 @@ def lift(core: Core, place: int, fetch: Fetch) -> Instruction:
     """Raises Refusal if the instruction has no meaning."""
     following, text, draft = core.draft(place, fetch)
     try:
-        return Instruction(core.address_of(place), following, text, straighten(draft, following, core.ports))
+        return Instruction(following, text, straighten(draft, following, core.ports))
     except Refusal as refusal:
         raise NoMeaning(text, refusal.cause) from None
 

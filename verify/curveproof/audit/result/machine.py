@@ -170,11 +170,9 @@ class LinkedMachine:
         if address in self.code.arena and not from_code:
             return self.memory.load(address, size)
         owner = self.code.program.object_at(address)
-        if owner and owner.name in self.core.models:
+        if owner and owner.name in self.core.models and address + size <= owner.address + owner.size:
             models = self.core.models[owner.name]
-            return models[self.run.theory(_Model).choice(len(models))].data.ljust(owner.size)[
-                address - owner.address :
-            ][:size]
+            return models[self.run.theory(_Model).choice(len(models))].read(address - owner.address, size)
         found = self.code.program.code(address, size) if from_code else self.code.constant(address, size)
         require(found is not None, "it reads only constants")
         return found or ()

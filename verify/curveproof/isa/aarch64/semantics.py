@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 
 from curveproof.errors import Refusal
 from curveproof.machine.graph import Graph
-from curveproof.machine.memory import STACK, Address, Memory
+from curveproof.machine.memory import STACK, UNKNOWN_ADDRESS, Address, Memory
 from curveproof.machine.scratch import FLAGS, INTEGER, ScratchSemantics
-from curveproof.machine.semantics import integer
+from curveproof.machine.semantics import immediate
 from curvespec.bundle import Bundle
 
 SCRATCH = tuple(f"x{i}" for i in range(18))
@@ -78,11 +78,11 @@ class A64Semantics(ScratchSemantics):
 
     def _shifted(self, kind: str, value: object, count: str) -> object:
         shift = {"lsl": self.graph.shl, "lsr": self.graph.shr, "asr": self.graph.sar}[kind]
-        return shift(value, _immediate(count, 1, 63))
+        return shift(value, immediate(count, 1, 63))
 
     def _flexible(self, operand: str, shift: str) -> object:
         """A constant, a register or a shifted register."""
-        value = _immediate(operand, 0, _ONES) if operand.startswith("#") else self.read(operand)
+        value = immediate(operand, 0, _ONES) if operand.startswith("#") else self.read(operand)
         kind, _, count = shift.partition(" ")
         return self._shifted(kind, value, count) if shift else value
 
@@ -108,7 +108,7 @@ class A64Semantics(ScratchSemantics):
         return self._set(target, self._shifted(mnemonic, self.read(source), count))
 
     def _extract(self, _: str, target: str, high: str, low: str, count: str) -> _Results:
-        graph, right = self.graph, _immediate(count, 1, 63)
+        graph, right = self.graph, immediate(count, 1, 63)
         parts = graph.shr(self.read(low), right), graph.shl(self.read(high), 64 - right)
         return self._set(target, graph.apply("or", *parts))
 
@@ -135,8 +135,8 @@ class A64Semantics(ScratchSemantics):
         return self._set(target, self.read(source))
 
     def _move_wide(self, mnemonic: str, target: str, half: str, shift: str = "lsl #0") -> _Results:
-        graph, at = self.graph, _immediate(shift.removeprefix("lsl "), 0, 48)
-        value = _immediate(half, 0, 0xFFFF) << at
+        graph, at = self.graph, immediate(shift.removeprefix("lsl "), 0, 48)
+        value = immediate(half, 0, 0xFFFF) << at
         if mnemonic != "movk":
             return self._set(target, value if mnemonic == "movz" else value ^ _ONES)
         return self._set(target, graph.apply("or", graph.apply("and", self.read(target), 0xFFFF << at ^ _ONES), value))
@@ -160,8 +160,8 @@ class A64Semantics(ScratchSemantics):
         if not place or ((place[3] or after) and place[1] != "sp") or (loads and len(set(registers)) < count):
             raise Refusal(f"unknown or unpredictable transfer: {mnemonic} {', '.join(operands)}")
         if not isinstance(base := self.read(place[1]), Address):
-            raise Refusal("the address is not a known offset from an argument, a table or the stack; it may be secret")
-        address, results = base.plus(_immediate(place[2] or "#0", -512, 32760), 64), list[object]()
+            raise Refusal(UNKNOWN_ADDRESS)
+        address, results = base.plus(immediate(place[2] or "#0", -512, 32760), 64), list[object]()
         if place[3]:
             self._set("sp", address)
         for i, register in enumerate(registers):
@@ -170,7 +170,7 @@ class A64Semantics(ScratchSemantics):
             else:
                 self.memory.store(address.plus(8 * i, 64), self.read(register))
         if after:
-            self._set("sp", address.plus(_immediate(after[0], 8, 504), 64))
+            self._set("sp", address.plus(immediate(after[0], 8, 504), 64))
         return results
 
     # Control.
@@ -193,12 +193,6 @@ class A64Semantics(ScratchSemantics):
             raise Refusal(f"unknown instruction: {mnemonic} {hint}")
         self.returned = mnemonic == "ret"
         return ()
-
-
-def _immediate(text: str, low: int, high: int) -> int:
-    if not text.startswith("#"):
-        raise Refusal(f"expected a constant, but found: {text}")
-    return integer(text[1:], low, high)
 
 
 _GROUPS: list[tuple[str, Sequence[int], Callable[..., _Results]]] = [

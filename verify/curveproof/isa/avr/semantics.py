@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from curveproof.errors import Refusal
 from curveproof.machine.graph import Graph
-from curveproof.machine.memory import STACK, Address, Memory
+from curveproof.machine.memory import STACK, UNKNOWN_ADDRESS, Address, Memory
 from curveproof.machine.scratch import FLAGS, INTEGER, ScratchSemantics
 from curveproof.machine.semantics import integer
 from curveproof.machine.syntax import SYMBOL
@@ -129,7 +129,7 @@ class AvrSemantics(ScratchSemantics):
             address = Address(top.region).plus(top.offset, 8 * len(parts))
             if all(type(part) is Byte and part == _byte(address, i) for i, part in enumerate(parts)):
                 return address
-        raise Refusal("the address is not a known offset from an argument, a table or the stack; it may be secret")
+        raise Refusal(UNKNOWN_ADDRESS)
 
     def _offset_byte(self, byte: Byte, amount: object, sign: int, chained: bool) -> Byte:
         """One step of adding a public number to an address, lowest byte first."""

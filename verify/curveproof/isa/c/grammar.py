@@ -188,8 +188,8 @@ def _body(lines: Lines, function: Function, bits: int, symbol: str, wipes: bool)
         if code == "}" and not loops:
             statements.append(Statement(number, "return", ("",)))
             return
-        if statements[-1].mnemonic == "call":
-            raise Refusal("a call must end its function", line=number)
+        if statements[-1].mnemonic in ("call", "return"):
+            raise Refusal(f"a {statements[-1].mnemonic} must end its function", line=number)
         if wipes and code == "ZERO_REGISTERS()" and not hint:
             continue
         if not code:

@@ -10,7 +10,7 @@ from curveproof.isa.msp430 import syntax
 from curveproof.isa.msp430.multiplier import Multiplier
 from curveproof.isa.msp430.syntax import SP, SR, Msp430Instruction, Operand
 from curveproof.machine.graph import Graph
-from curveproof.machine.memory import STACK, Address, Memory
+from curveproof.machine.memory import STACK, UNKNOWN_ADDRESS, Address, Memory
 from curveproof.machine.scratch import FLAGS, INTEGER, ScratchSemantics
 from curvespec.bundle import Bundle
 
@@ -148,7 +148,7 @@ class Msp430Semantics(ScratchSemantics):
         if isinstance(base, Address):
             return base.plus(operand.number, 16)
         if not isinstance(base, int):
-            raise Refusal("the address is not a known offset from an argument, a table or the stack; it may be secret")
+            raise Refusal(UNKNOWN_ADDRESS)
         if self.masked is None or self.masked < 2:
             raise Refusal("the multiplier may be used only with interrupts masked, from the second instruction on")
         return base + operand.number & 0xFFFF

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 from curveproof.errors import Refusal
 from curveproof.machine.graph import Graph
-from curveproof.machine.memory import STACK, Address, Memory
+from curveproof.machine.memory import STACK, UNKNOWN_ADDRESS, Address, Memory
 from curveproof.machine.scratch import FLAGS, INTEGER, ScratchSemantics
-from curveproof.machine.semantics import integer
+from curveproof.machine.semantics import immediate, integer
 from curveproof.machine.syntax import SYMBOL
 from curvespec.bundle import Bundle
 
@@ -118,14 +118,14 @@ class ArmSemantics(ScratchSemantics):
         shift = {"lsl": self.graph.shl, "lsr": self.graph.shr, "asr": self.graph.sar}.get(kind)
         if shift is None:
             raise Refusal(f"unknown shift: {kind}")
-        return shift(value, _immediate(count, 1, 31))
+        return shift(value, immediate(count, 1, 31))
 
     def _flexible(self, operands: Sequence[str]) -> object:
         """A constant, a register or a shifted register."""
         if len(operands) == 2:
             kind, _, count = operands[1].partition(" ")
             return self._shifted(kind, self.read(operands[0]), count)
-        return _immediate(operands[0], 0, _ONES) if operands[0].startswith("#") else self.read(operands[0])
+        return immediate(operands[0], 0, _ONES) if operands[0].startswith("#") else self.read(operands[0])
 
     # Arithmetic. After a subtraction C is the opposite of the borrow.
 
@@ -208,7 +208,7 @@ class ArmSemantics(ScratchSemantics):
     def _move(self, mnemonic: str, target: str, source: str) -> _Results:
         value = self._flexible([source])
         if mnemonic == "movs" and source.startswith("#"):
-            _immediate(source, 0, 255)  # a larger constant would change C
+            immediate(source, 0, 255)  # a larger constant would change C
         return self._result(
             target, self.graph.apply("xor", value, _ONES) if mnemonic[:3] == "mvn" else value, mnemonic[3:] == "s"
         )
@@ -231,7 +231,7 @@ class ArmSemantics(ScratchSemantics):
     def _move_half(self, mnemonic: str, target: str, source: str) -> _Results:
         if source.startswith("#:"):
             return self._half_of_address(mnemonic, target, source)
-        half = _immediate(source, 0, 0xFFFF)
+        half = immediate(source, 0, 0xFFFF)
         if mnemonic == "movw":
             return self._set(target, half)
         return self._set(target, self.graph.apply("or", self.graph.apply("and", self.read(target), 0xFFFF), half << 16))
@@ -289,7 +289,7 @@ class ArmSemantics(ScratchSemantics):
     def _transfer(self, loads: bool, registers: Sequence[str], base: str, offset: int, step: int = 0) -> _Results:
         address = self._base(base)
         if not isinstance(address, Address):
-            raise Refusal("the address is not a known offset from an argument, a table or the stack; it may be secret")
+            raise Refusal(UNKNOWN_ADDRESS)
         if (step and base in registers) or (loads and len(set(registers)) < len(registers)):
             raise Refusal("this transfer is unpredictable")
         results: list[object] = []
@@ -310,12 +310,12 @@ class ArmSemantics(ScratchSemantics):
                 raise Refusal("an address may only be moved by a public amount")
             return self._transfer(mnemonic == "ldr", operands[:1], indexed[1], index)
         if len(operands) == 2 and (opening := re.fullmatch(r"\[sp, (#\S+)\]!", operands[1])):
-            self.memory.set_floor(self.memory.floor + _immediate(opening[1], -255, -1))
+            self.memory.set_floor(self.memory.floor + immediate(opening[1], -255, -1))
             operands = operands[0], "[sp]"
         place, after = re.fullmatch(r"\[(\w+)(?:, (#\S+))?\]", operands[count]), operands[count + 1 :]
         if not place or (after and place[2]):
             raise Refusal(f"unknown addressing: {mnemonic} {', '.join(operands)}")
-        offset, step = _immediate(place[2] or "#0", -255, 4095), _immediate(after[0], -255, 255) if after else 0
+        offset, step = immediate(place[2] or "#0", -255, 4095), immediate(after[0], -255, 255) if after else 0
         return self._transfer(mnemonic.startswith("ld"), operands[:count], place[1], offset, step)
 
     def _multiple(self, mnemonic: str, base: str, listed: str) -> _Results:
@@ -355,12 +355,6 @@ class ArmSemantics(ScratchSemantics):
                 self.registers["r12"] = self.graph.limb()
                 self.carry, self.zero, self.chosen = self.graph.flag(), None, None
         return ()
-
-
-def _immediate(text: str, low: int, high: int) -> int:
-    if not text.startswith("#"):
-        raise Refusal(f"expected a constant, but found: {text}")
-    return integer(text[1:], low, high)
 
 
 def _listed(text: str) -> list[str]:

@@ -10,8 +10,7 @@ from curveproof.machine.elf import LinkedImage
 from curveproof.machine.encoding import Decoded, Encoding, Locate, Meaning
 from curvespec.bundle import Bundle
 
-_SYNONYMS = {"cmovcq": "cmovbq", "cmovncq": "cmovaeq", "jnz": "jne", "jz": "je", "retq": "ret", "movabsq": "movq"}
-_SYNONYMS |= {"callq": "call"}
+_SYNONYMS = {"cmovcq": "cmovbq", "cmovncq": "cmovaeq", "jnz": "jne", "retq": "ret", "movabsq": "movq"}
 _PREFIXES = bytes.fromhex("26 2e 36 3e 64 65 66 67 f0 f2 f3")
 _OWN_PREFIX = {"adcxq": 0x66, "adoxq": 0xF3, "endbr64": 0xF3}
 _INVERTED = {0xC4: 14, 0xC5: 15}  # by the first byte of a VEX prefix: the register bit that may go unused
@@ -44,7 +43,7 @@ class X86Encoding(Encoding):
         return None
 
     def expect(self, mnemonic: str, operands: Sequence[str], locate: Locate) -> Meaning:
-        if mnemonic.startswith(("j", "call")):
+        if mnemonic.startswith("j"):
             return _normal(mnemonic, [str(locate(operands[0]))])
         if operands and operands[0].endswith("(%rip)"):
             return _normal(mnemonic, [str(locate(operands[0].removesuffix("(%rip)"))), *operands[1:]], True)

@@ -1,0 +1,28 @@
+"""Secrets are followed through conditional moves and through the MSP430's multiplier."""
+
+import pytest
+
+from support.auditing import PARTS, audited, linked
+from support.whole import toy_folder
+
+# By the part: a is replaced by b if priv[0] is odd. Both are public, and neither is known.
+CHOICES = {
+    "host": '__asm__("testb $1, %2; cmovne %1, %0" : "+r"(a) : "r"(b), "m"(priv[0]) : "cc");',
+    "aarch64": '__asm__("tst %w2, #1; csel %w0, %w1, %w0, ne" : "+r"(a) : "r"(b), "r"(priv[0]) : "cc");',
+    "cortex-m4": '__asm__("tst %2, #1; it ne; movne %0, %1" : "+r"(a) : "r"(b), "r"(priv[0]) : "cc");',
+}
+# Between two public products, that of priv[0] is read through a register. The last two are in one block.
+PRODUCT = r"""
+    __asm__ volatile("mov #1, &0x130\n mov #1, &0x138\n jmp 1f\n 1:");
+    __asm__ volatile("mov %1, &0x130\n mov #3, &0x138\n mov @%2, %0\n mov #1, &0x130\n mov #1, &0x138"
+                     : "=&r"(a) : "r"((unsigned)priv[0]), "r"(0x13a) : "memory");
+"""
+
+
+@pytest.mark.parametrize(("cpu", "statement"), [*CHOICES.items(), ("msp430f1611", PRODUCT)], ids=[*CHOICES, "product"])
+def test_a_branch_on_what_a_secret_chose_or_multiplied_is_refused(cpu, statement, tmp_path):
+    folder = toy_folder("toy_wm3", *PARTS[cpu], "--ops", "ecdh,sign,encode")
+    planted = f"{{ unsigned a = peer[0], b = peer[1]; {statement} if (a & 1) {{ volatile unsigned slow = b; }} }}\n"
+    edit = "t_ecdh.c", r"(?=    t_normalize\(&r\);)", lambda _: planted
+    (fault,) = audited(folder, linked(folder, cpu, tmp_path, edits=[edit]), ["ecdh"]).faults
+    assert "a branch depends on the secret `priv`" in fault.cause
