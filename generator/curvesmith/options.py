@@ -43,7 +43,7 @@ class Upgrade(StrEnum):
     CALLS = "calls"  # the formulas in loops are compiled, and not interpreted
     ASSEMBLY = "assembly"  # they are in assembly, under a private convention, where the target has one
     FORMULAS = "formulas"  # the fastest formulas, with kernels for halving and for small factors
-    FUSION = "fusion"  # kernels for sums of three terms, and for 2r + q a formula of its own
+    FUSION = "fusion"  # fused and tight kernels, inlining in a ladder step, and for 2r + q a formula of its own
     CHAIN = "chain"  # powers by addition chains
     SCALAR_INVERSE = "scalar-inverse"  # scalars are inverted by division steps
     INVERSE = "inverse"  # and so are coordinates, where that is faster

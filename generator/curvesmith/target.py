@@ -68,7 +68,7 @@ class Tuning:
     point_table: Allowance  # on the stack: multiples of a variable point, with what making them needs
     comb_table: Allowance  # in flash, for kG
     odd_table: Allowance  # in flash: the odd multiples of G, for kG + lQ
-    comb_entries: int  # the most in that table
+    comb_entries: int  # the most in the comb
     comb_gain: float  # how much faster a larger comb has to be
     ladder_doublings: bool  # whether the bits that clamping fixes are worth a doubling formula beside the ladder's step
     unrolled_hash: bool

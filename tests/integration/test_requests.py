@@ -5,6 +5,9 @@ import json
 import pytest
 
 from benchmarks import adapters, store
+from curvesmith.bundle.build import render
+from curvesmith.cli.job import job_from_arguments
+from curvesmith.resources import SPECS
 from support.command import append, copy_of, gen, snapshot
 
 SMALL = ("--curve", "p256", "--cpu", "cortex-m4", "--opt", "size", "--ops", "verify")
@@ -18,6 +21,8 @@ SMALL = ("--curve", "p256", "--cpu", "cortex-m4", "--opt", "size", "--ops", "ver
         ("--curve p521 --isa c --adapter mcuboot", "choose from p256, p384, curve25519"),
         ("--curve p256 --isa c --adapter pssa", "psa"),
         ("--curve p256 --isa c --adapter psa --ops hash", "would have no function"),
+        ("--curve ed448 --isa c --adapter psa --ops ecdh --opt size", "would have no function"),
+        ("--curve p192 --isa c --adapter micro-ecc --ops ecdh --opt size --hook draw", "already uses"),
         ("--curve p256 --isa c --adapter psa --prefix p256", "prefix"),
         ("--curve p256 --isa c --adapter psa --layout cargo", "a Rust crate"),
         ("--curve p256 --isa c --adapter mcuboot --external-hash h.h", "could boot a forgery"),
@@ -29,6 +34,37 @@ SMALL = ("--curve", "p256", "--cpu", "cortex-m4", "--opt", "size", "--ops", "ver
 def test_what_cannot_work_is_refused(workdir, options, cause):
     result = gen(*options.split())
     assert result.status == 2 and cause in result.err and "fix:" in result.err and not snapshot(workdir)
+
+
+def test_another_edwards_generator_is_not_ed25519(workdir):
+    text = (SPECS / "curves" / "curve25519.yaml").read_text()
+    (workdir / "mine.yaml").write_text(text.replace("x: 0x2169", "x: -0x2169"))
+    result = gen("--spec", "mine.yaml", "--isa", "c", "--adapter", "mcuboot")
+    assert result.status == 2 and "has no curve with the numbers" in result.err
+
+
+def test_a_file_given_as_a_curve_is_pointed_to_the_right_option(workdir):
+    assert "use --spec mine.yaml" in gen("--curve", "mine.yaml", "--isa", "c").err
+
+
+def test_an_adapter_may_call_the_hook():
+    job = job_from_arguments(
+        [
+            "--curve",
+            "ed25519",
+            "--isa",
+            "c",
+            "--opt",
+            "size",
+            "--ops",
+            "verify",
+            "--adapter",
+            "mcuboot,psa",
+            "--hook",
+            "feed",
+        ]
+    )
+    assert any(" feed();" in text for text in render(job.spec, job.options).files.values())
 
 
 @pytest.mark.parametrize("layout", ["flat", pytest.param("zephyr", marks=pytest.mark.long)])

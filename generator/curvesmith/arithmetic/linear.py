@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
-from curvesmith.arithmetic import division, folding, halving, rows, single_pass
+from curvesmith.arithmetic import folding, halving, rows, single_pass, unrolled
 from curvesmith.arithmetic.field import FieldKernels, shape_key
 from curvesmith.arithmetic.shape import Plan, small_digits
-from curvesmith.arithmetic.sums import term, total
+from curvesmith.arithmetic.sums import term
 from curvesmith.machine.builder import KernelBuilder
 from curvesmith.machine.hints import Number
 from curvesmith.machine.variant import KernelVariant, parameters
@@ -100,13 +100,5 @@ def stepwise(b: KernelBuilder, plan: Plan, units: _Parts) -> Number:
     """Add the operands one by one, reducing after each."""
     result, summands = (units[0][0], units[1:]) if units[0][1] > 0 else (b.constants(0), units)
     for x, sign in summands:
-        terms = [term(result), term(x, sign=sign)]
-        if plan.folds:
-            result = folding.reduce_sum(b, plan, terms)
-        elif sign > 0 and b.costs.conditional_move:
-            result = division.reduce_below(b, total(b, terms, "sum", "sum"), plan.bound, plan.limbs)
-        else:
-            if sign > 0:
-                terms.append(term(b.constants(plan.bound), sign=-1))
-            result = division.add_modulus_if_negative(b, terms, plan.bound, plan.limbs)
+        result = unrolled.reduced_sum(b, plan, [term(result), term(x, sign=sign)])
     return result

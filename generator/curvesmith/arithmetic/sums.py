@@ -31,8 +31,8 @@ def term(number: Number, at: int = 0, sign: int = 1) -> Term:
     return Term(number.limbs, number, at, sign)
 
 
-def signed_term(b: KernelBuilder, number: Number, at: int = 0) -> Term:
-    return Term(number.limbs, number, at, fill=b.sign(number.limbs[-1]) if number.low < 0 else None)
+def signed_term(b: KernelBuilder, number: Number) -> Term:
+    return Term(number.limbs, number, fill=b.sign(number.limbs[-1]) if number.low < 0 else None)
 
 
 def value_of(b: KernelBuilder, terms: Sequence[Term]) -> Expr:

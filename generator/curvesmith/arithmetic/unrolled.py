@@ -3,7 +3,7 @@
 from curvesmith.arithmetic import division, folding, halving, looped, rows, single_pass, solinas
 from curvesmith.arithmetic.products import KARATSUBAS, product
 from curvesmith.arithmetic.shape import Plan
-from curvesmith.arithmetic.sums import term, total
+from curvesmith.arithmetic.sums import Term, term, total
 from curvesmith.machine.builder import KernelBuilder
 from curvesmith.machine.hints import Number
 
@@ -56,14 +56,18 @@ def combine(b: KernelBuilder, plan: Plan, signs: dict[str, int]) -> None:
     operands = [(_operand(b, plan, name), sign) for name, sign in signs.items()]
     if single_pass.suits(b, plan):
         return _result(b, single_pass.reduce_sum(b, plan, operands))
-    terms = [term(x, sign=sign) for x, sign in operands]
+    return _result(b, reduced_sum(b, plan, [term(x, sign=sign) for x, sign in operands]))
+
+
+def reduced_sum(b: KernelBuilder, plan: Plan, terms: list[Term]) -> Number:
+    """An element congruent to the sum of one or two elements, each with its sign."""
     if plan.folds:
-        return _result(b, folding.reduce_sum(b, plan, terms))
-    if min(signs.values()) > 0:
+        return folding.reduce_sum(b, plan, terms)
+    if all(each.sign > 0 for each in terms):
         if b.costs.conditional_move:
-            return _result(b, division.reduce_below(b, total(b, terms, "sum", "sum"), plan.bound, plan.limbs))
-        terms.append(term(b.constants(plan.bound), sign=-1))
-    return _result(b, division.add_modulus_if_negative(b, terms, plan.bound, plan.limbs))
+            return division.reduce_below(b, total(b, terms, "sum", "sum"), plan.bound, plan.limbs)
+        terms = [*terms, term(b.constants(plan.bound), sign=-1)]
+    return division.add_modulus_if_negative(b, terms, plan.bound, plan.limbs)
 
 
 def negate_if(b: KernelBuilder, plan: Plan) -> None:

@@ -1,5 +1,6 @@
 """A builder's pieces, wrapped into whole files and laid out in the folder."""
 
+import re
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
@@ -13,6 +14,7 @@ from curvespec.record import Request, digest
 _HEADERS = {".h": "main.h.j2", "_point.h": "point.h.j2", "_field.h": "field.h.j2", "_internal.h": "internal.h.j2"}
 # How a comment starts, by a file's suffix, where that is not with #. The last two get no banner.
 _COMMENTS = {**dict.fromkeys((".c", ".h", ".S", ".ino"), "/*"), ".rs": "//", ".json": "", ".properties": ""}
+_NOT_CODE = re.compile(r'/\*.*?\*/|"[^"\n]*"|#include[^\n]*', re.DOTALL)  # in an adapter, which the lexer cannot read
 _USES_OF_HOOK = 2  # its prototype, and the macro P_HOOK
 
 
@@ -24,7 +26,7 @@ def sources_of(builder: BundleBuilder, request: Request) -> dict[str, str]:
 def lay_out(builder: BundleBuilder, request: Request, adapter_files: Mapping[str, str]) -> dict[str, str]:
     """Every file but the record, by its path in the folder."""
     prefix, layout, sources = builder.options.prefix, builder.options.layout, sources_of(builder, request)
-    _check_hook(builder, sources)
+    _check_hook(builder, sources, adapter_files)
     if (header := builder.options.external_hash) in {*sources, *adapter_files}:
         raise UsageError(f"--external-hash {header} is a file of the bundle itself", "give your header another name")
     builder.warnings += collisions(builder.options, sources)
@@ -76,12 +78,13 @@ def _join(pieces: list[str]) -> str:
     return "\n\n".join(piece.strip("\n") for piece in pieces if piece.strip())
 
 
-def _check_hook(builder: BundleBuilder, sources: dict[str, str]) -> None:
+def _check_hook(builder: BundleBuilder, sources: Mapping[str, str], adapter_files: Mapping[str, str]) -> None:
     """A function of the bundle with the hook's name would clash with it, and a local variable would hide it."""
     hook = builder.options.hook
     if hook is None:
         return
     lines = (line for name, text in sources.items() if not name.endswith(".S") for line in lex(text))
     uses = sum(line.tokens.count(hook) for line in lines if line.directive != "#include")
-    if uses > _USES_OF_HOOK:
+    adapters = (_NOT_CODE.sub("", text) for name, text in adapter_files.items() if name.endswith((".c", ".h")))
+    if uses > _USES_OF_HOOK or any(re.search(rf"\b{hook}\b(?!\(\);)", code) for code in adapters):  # they may call it
         raise UsageError(f"--hook {hook} is a name that the bundle already uses", "choose another name")

@@ -1,7 +1,7 @@
 """--opt fit: which upgrades to take.
 
-They are put in one order, which does not depend on the budget, and the bundle takes as many from the front as fit. No
-upgrade slows any function, so more flash is never slower.
+They are put in one order, which does not depend on the flash budget, and the bundle takes as many from the front as
+fit. No upgrade slows any function, so more flash is never slower.
 """
 
 from bisect import bisect_left
@@ -43,7 +43,8 @@ def fastest_within(spec: Spec, options: Options, estimate: Callable[[Upgrades], 
     if target.isa not in measured_isas():
         cause = f"--opt fit knows the size of compiled C only on {in_words(measured_isas(), 'and')}"
         raise UsageError(cause, "use --opt speed or --opt size")
-    flash, stack = options.max_flash or target.flash or inf, options.max_stack or target.ram or inf
+    flash = min((limit for limit in (options.max_flash, target.flash) if limit is not None), default=inf)
+    stack = target.ram or inf if options.max_stack is None else options.max_stack  # it may lie in FRAM or external RAM
     order = in_order(spec, options)
     for upgrade in _TAKING_STACK:
         if stack < inf and estimate(order).stack > stack:

@@ -69,7 +69,7 @@ def print_table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
     """Columns that hold numbers are aligned right. None is shown as a dash."""
     cells = [list(heading), *([_cell(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells)]
-    numeric = [any(isinstance(row[at], int | float) for row in rows) for at in range(len(heading))]
+    numeric = [any(isinstance(row[at], int) for row in rows) for at in range(len(heading))]
     for row in cells:
         aligned = (
             cell.rjust(width) if right else cell.ljust(width) for cell, width, right in zip(row, widths, numeric)
@@ -88,6 +88,4 @@ def _tell(text: str) -> None:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:,.2f}"
     return "-" if value is None else f"{value:,}" if isinstance(value, int) else str(value)

@@ -35,15 +35,15 @@ OPTIONS = {
     "limb-bits": ("BITS", "; ".join(_limb_choices(isa) for isa in ISAS.values() if isa.limb_widths)),
     "out": ("DIR", "default: generated/CURVE-CPU"),
     "prefix": ("P", "of every file, symbol and macro; default: the spec's name"),
-    "ops": ("LIST", f"some of {', '.join(OPS)}; all; default. Those from scalar on are not in the default"),
+    "ops": ("LIST", f"some of {', '.join(OPS)}; all; default. `gen list --json` gives each curve's default"),
     **{name: ("NAME", f"{values[0]} (default), {', '.join(values[1:])}") for name, values in CHOICES.items()},
     "adapter": ("LIST", f"also write the files that plug the bundle into some of {', '.join(ADAPTERS)}"),
     "fpu": ("", f"{_titles_with('fpu')}: allow FPU registers as spill space"),
     "reserve": ("REG", f"{_titles_with('reserve')}: never touch this register, such as r9"),
     "hook": ("NAME", "call void NAME(void) during long operations, to feed a watchdog"),
     "external-hash": ("HEADER", "use your own hash, declared in this header"),
-    "max-flash": ("BYTES", "fail if the bundle takes more flash than this, such as 8192 or 8K"),
-    "max-stack": ("BYTES", "fail if a function takes more stack than this"),
+    "max-flash": ("BYTES", "such as 8192 or 8K: fail if the bundle takes more flash; --opt fit chooses within it"),
+    "max-stack": ("BYTES", "likewise, for the stack of any function"),
 }
 
 

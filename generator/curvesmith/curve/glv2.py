@@ -7,8 +7,7 @@ which is such a root modulo n. Both follow from the spec.
 from __future__ import annotations
 
 from functools import cached_property
-
-from sympy import nthroot_mod
+from itertools import count
 
 from curvesmith.curve.lattice import derive
 from curvesmith.curve.law import Law
@@ -73,4 +72,7 @@ class Glv2:
 
 def _cube_roots(prime: int) -> list[int]:
     """Those of 1 other than 1, the lower first."""
-    return sorted(map(int, nthroot_mod(1, 3, prime, all_roots=True)))[1:]
+    if prime % 3 != 1:
+        return []
+    root = next(power for base in count(2) if (power := pow(base, prime // 3, prime)) != 1)
+    return sorted([root, root * root % prime])

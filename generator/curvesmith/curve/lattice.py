@@ -12,7 +12,7 @@ from math import floor
 from curvesmith.maths.split import Recoding, Split, Vector
 
 _SHORTEST = 16  # lattice vectors among which the basis is chosen
-_MOST_GUARD_WORDS = 2
+_MOST_GUARD_WORDS = 1
 
 
 @cache
@@ -30,7 +30,7 @@ def derive(order: int, recoding: Recoding, limb_bits: int, step: int = 1, least:
     least = max(least, _width(basis).bit_length())
     for columns in count(least + -least % step, step):
         word = -(-columns // limb_bits) * limb_bits
-        for guard in range(_MOST_GUARD_WORDS):
+        for guard in range(_MOST_GUARD_WORDS + 1):
             split = _centred(recoding, basis, unit, columns, word, -(-order.bit_length() // word) + guard)
             if split.fits(order):
                 return split

@@ -113,7 +113,7 @@ class Field(ABC):
         """Whether C calls the formulas' private kernels through thunks, so that a program links one copy of each."""
         spec, options = self.bundle.spec, self.bundle.options
         has_coordinates = self.name == ("fe2" if spec.extension else "fe")
-        has_formulas = bool(spec.curve and options.ops - {"field", "hash", "kdf", "scalar"})
+        has_formulas = bool(spec.curve and options.ops - {"field", "hash", "kdf", "scalar", "selftest"})
         return self.private_convention is not Convention.PLATFORM and has_coordinates and has_formulas
 
     @abstractmethod

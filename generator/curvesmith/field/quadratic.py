@@ -31,9 +31,7 @@ _HELPERS = {
             "is_zero",
             "equal",
             "from_be",
-            "from_le",
             "to_be",
-            "to_le",
         )
     },
 }

@@ -90,9 +90,6 @@ class Interpreter:
     @staticmethod
     def _slot(slot: str | int | None, function: FormulaFunction) -> tuple[int, int]:
         """A slot's index within its struct, and the number of that struct."""
-        assert slot is not None
-        if isinstance(slot, int):
-            return slot, 0
-        name, _, coordinate = slot.partition(".")
-        formula = function.formula
-        return formula.id.coordinates(formula.containers[name]).index(coordinate), [*function.types].index(name) + 1
+        place = function.place_of(slot)
+        assert place is not None
+        return (place, 0) if isinstance(place, int) else (place[1], [*function.types].index(place[0]) + 1)

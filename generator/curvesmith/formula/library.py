@@ -38,10 +38,6 @@ class Formulas:
             if all(numbers(getattr(entry.id.curve(spec), key)) == value for key, value in entry.when.items())
         ]
 
-    def has(self, model: str, operation: str, inputs: Sequence[str], outputs: Sequence[str]) -> bool:
-        """Whether any entry gives this formula on this curve."""
-        return bool(self._serving(FormulaId(model, operation, tuple(inputs), tuple(outputs))))
-
     def best(
         self,
         model: str,
@@ -87,7 +83,7 @@ class Formulas:
         return name
 
     def finish(self) -> None:
-        """Write the formulas that are in C. Under --opt size they are interpreted, if that saves flash."""
+        """Write the formulas that are in C. Without the upgrade `details` some may be interpreted, to save flash."""
         functions = [function for function in self._functions.values() if not function.formula.in_assembly]
         interpreter = Interpreter(self.field, functions)
         if interpreter.functions:
@@ -122,6 +118,6 @@ class Formulas:
 
 
 def _length(formula: Formula) -> tuple[int, ...]:
-    """The rank under --opt size: inversions, then products, and last the steps, which take only a few bytes each."""
+    """The rank without the upgrade `formulas`: inversions, then products, and last the steps, of a few bytes each."""
     counts = formula.counts
     return counts["inv"], counts["mul"] + counts["sqr"], counts.total()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from curvesmith.formula.formula import Formula, place
 from curvesmith.formula.slots import FormulaStep
 from curvesmith.machine.private import Call, Place
+from curvesmith.options import DOUBLE_MUL_OPS
 from curvespec.systems import ELEMENTS, SYSTEMS, is_point
 
 _COST_LETTERS = {"mul": "M", "sqr": "S", "inv": "I"}
@@ -79,7 +80,7 @@ class FormulaFunction:
 
     def _call(self, step: FormulaStep) -> Call:
         formula, field = self.formula, self.formula.field
-        target, *operands = (self._place(slot) for slot in (step.target, *step.operands))
+        target, *operands = (self.place_of(slot) for slot in (step.target, *step.operands))
         if step.value is not None:
             getter, index = field.constant(field.encode(step.value))
             return Call(getter, target, index=index)
@@ -95,10 +96,10 @@ class FormulaFunction:
         """Whether it is most of its loop, and has so many sums that their calls count."""
         formula_id, options = self.formula.id, self.formula.field.bundle.options
         if (formula_id.model, formula_id.operation) == ("weierstrass", "double"):
-            return options.has("details") and not {"ecdh", "verify", "point"}.isdisjoint(options.ops)
+            return options.has("details") and not options.ops.isdisjoint(("ecdh", *DOUBLE_MUL_OPS))
         return formula_id.operation == "ladder" and options.has("fusion")
 
-    def _place(self, slot: str | int | None) -> Place | None:
+    def place_of(self, slot: str | int | None) -> Place | None:
         if not isinstance(slot, str):
             return slot
         name, _, coordinate = slot.partition(".")

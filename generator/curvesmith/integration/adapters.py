@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from curvesmith.errors import UsageError
 from curvesmith.integration.curves import MCUBOOT_SCHEMES, MICRO_ECC_NAMES, PSA_FAMILIES, standard_name
 from curvesmith.protocol.eddsa import EddsaLayout
 from curvesmith.protocol.hashes import named_hash
@@ -62,6 +63,10 @@ class Adapters:
         spec, prefix = self._builder.spec, self._prefix
         assert spec.curve
         families = [family for name in PSA_FAMILIES[curve_name] if (family := self._family(name))]
+        if not families:
+            raise UsageError(
+                f"--adapter psa would have no function: PSA only signs with {curve_name}", "add sign or verify to --ops"
+            )
         has_eddsa = any(family.name == "TWISTED_EDWARDS" for family in families)
         entries = {name: rest for name, rest in _ENTRY_POINTS.items() if has_eddsa or not name.endswith("_message")}
         symbols = {name: self._export(f"{prefix}_transparent_{name}") for name in entries}

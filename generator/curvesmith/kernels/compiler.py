@@ -22,7 +22,7 @@ _WIPE_CONTRACTS = {
     "wipe_stack": "Zeroes at least {} bytes below the caller's frame, and clears the scratch registers and flags.",
     "wipe_registers": "Clears the scratch registers and flags.",
     "wipe_fpu": "Zeroes s0 to s15. Only for a core with an FPU.",
-    "wipe_neon": "Zeroes d0 to d7 and d16 to d31. Only for a core with NEON.",
+    "wipe_neon": "Zeroes the NEON registers that a callee may overwrite whole. Only for a core with NEON.",
     "wipe_sse": "Zeroes xmm0 to xmm15.",
     "wipe_avx": "Zeroes ymm0 to ymm15. Only for a CPU with AVX.",
     "wipe_avx512": "Zeroes zmm0 to zmm31 and k0 to k7. Only for a CPU with AVX-512.",

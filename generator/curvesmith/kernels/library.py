@@ -137,7 +137,7 @@ class Library:
         return {symbol: kernels[symbol] for symbol in sorted(kernels, key=lambda symbol: places.get(symbol, symbol))}
 
     def _place(self, kernel: KernelId) -> str:
-        """The file is in the order of its symbols, but a product follows the squaring that may fall through to it."""
+        """The file is in the order of its symbols, but a product follows its squaring, which may need a short jump."""
         if kernel.operation == "mul":
             return self.compiler.symbol(replace(kernel, operation="sqr")) + "_"
         return self.compiler.symbol(kernel)

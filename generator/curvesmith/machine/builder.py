@@ -238,8 +238,8 @@ class KernelBuilder:
         return self.force(limb) if limb.deferred and limb.deferred[0] in _LOGIC else limb
 
     def add_beside(self, x: Value, y: Value) -> Value:
-        """x + y in one limb. A target with a fused multiply-add must leave its flag alone here."""
-        return self.op("add", x, y)
+        """x + y in one limb, leaving the flag alone. Only with `costs.fused_multiply_add`."""
+        raise NotImplementedError
 
     def carry_bit(self, carry: Carry) -> Value:
         """An addition's carry as 0 or 1."""
@@ -290,7 +290,8 @@ class KernelBuilder:
         return self.op("xor", x, self.op("and", self.op("xor", x, y), mask))
 
     def negate_limb_if(self, mask: Value, x: Value) -> Value:
-        return self.op("sub", self.op("xor", x, mask), mask)
+        """Only with `costs.conditional_negation`."""
+        raise NotImplementedError
 
     def swap_limbs(self, mask: Value, x: Value, y: Value) -> tuple[Value, Value]:
         difference = self.op("and", self.op("xor", x, y), mask)
@@ -298,12 +299,12 @@ class KernelBuilder:
 
     def gather_limb(self, mask: Value, found: Value, x: Value) -> Value:
         """x where the mask is set, in which case `found` is zero; else `found`."""
-        return self.op("or", found, self.op("and", x, mask))
+        kept = self.op("and", x, mask)
+        return kept if found is self.zero else self.op("or", found, kept)
 
     def keep_if_negative(self, small: Value, old: Sequence[Value], new: Sequence[Value]) -> list[Value]:
         """The old limbs if `small` is negative, else the new. Its size is at most `costs.scan_by_sign_up_to`."""
-        negative = self.sign(small)
-        return [self.choose_limb(negative, x, y) for x, y in zip(new, old)]
+        raise NotImplementedError
 
     def subtract_if_fits(self, number: Number, constant: int, size: int) -> Number:
         """A number below twice the constant, modulo it, in `size` limbs. Only with `costs.conditional_move`."""
@@ -325,8 +326,8 @@ class KernelBuilder:
         return self.multiply(x, y)[0]
 
     def multiply_add(self, x: Value, y: Value, z: Value, u: Value) -> Sequence[Value]:
-        """The two limbs of x*y + z + u, which cannot overflow them."""
-        return self.row([z], [x], y, u)
+        """The two limbs of x*y + z + u, which cannot overflow them. Only with `costs.fused_multiply_add`."""
+        raise NotImplementedError
 
     def row(self, z: Sequence[Value], a: Sequence[Value], y: Value, x: Value) -> list[Value]:
         """z + a*y + x in len(a) + 1 limbs, for z no longer than a.

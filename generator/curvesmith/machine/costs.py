@@ -41,7 +41,7 @@ class KernelCosts:
     scan_width: int = 8  # how many limbs of an entry are gathered at once
     scan_together: int = 1  # how many entries one pass of the loop reads, if that divides their number
     scan_by_sign_up_to: int = 0  # the most entries for which `keep_if_negative` is used in place of masks
-    pick_together: int = 1  # the most entries that one pass reads from a comb, where that is more
+    pick_together: int = 1  # the most entries that one pass reads where flash is spent on a scan, if that is more
     scan_unrolled_up_to: int = 0  # the most entries that are read without a loop, twice as many limbs at once
 
     # The kind of CPU.

@@ -38,8 +38,6 @@ class Hashing:
     @property
     def _message_words(self) -> int:
         """The words of the message schedule in memory: all where that is faster and small, else 16 words twice."""
-        if self.cells > 1:
-            return 32
         if self.function.family == "sm3":
             return 68
         return 64 if self.builder.options.has("pads") and self.function.word_bits == 32 else 32

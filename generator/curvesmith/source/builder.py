@@ -34,7 +34,7 @@ class BundleBuilder:
     """The C text that the field, curve and protocol layers add to. File names here lack the prefix: "_field.c"."""
 
     def __init__(self, spec: Spec, options: Options, progress: Callable[[str], None] = lambda _: None) -> None:
-        self.spec, self.options, self.progress = spec, options, progress
+        self.spec, self.options = spec, options
         self.kernels = Library(options, progress)
         self.api = PublicApi(spec, options)
         self.sources: dict[str, list[str]] = defaultdict(list)

@@ -79,19 +79,19 @@ def load_shipped(name: str) -> Spec:
     real = find_shipped(name)
     if real is not None:
         return parse_spec(_catalog()[real][1])
-    if name.lower().endswith((".yaml", ".yml", ".pem", ".der", ".json", ".txt")):
-        fix = "give a file with --spec"
-    else:
-        otherwise = f"give its parameters with --spec FILE (see docs/specs.md), or choose from {', '.join(shipped())}"
-        fix = suggest(name, [each for real, aliases in shipped().items() for each in (real, *aliases)], otherwise)
+    otherwise = f"give its parameters with --spec FILE (see docs/specs.md), or choose from {', '.join(shipped())}"
+    fix = suggest(name, [each for real, aliases in shipped().items() for each in (real, *aliases)], otherwise)
     raise UsageError(f"no shipped curve is called {quote(name)}", fix)
 
 
 def shipped_with_parameters(spec: Spec) -> str | None:
-    """The name of the shipped spec whose curve has the same numbers, if any."""
-    curves = (known for known in _shipped_over(spec.prime) if known.curve and spec.curve)
-    same = (known for known in curves if _parameters(known.prime, known.curve) == _parameters(spec.prime, spec.curve))
-    return next((known.name for known in same), None)
+    """The name of the shipped spec whose curve has the same numbers, and those of this one's Edwards form, if any."""
+    for known in _shipped_over(spec.prime):
+        if known.curve and spec.curve:
+            forms = [(known.curve, spec.curve), *[(known.curve.edwards, spec.curve.edwards)] * bool(spec.curve.edwards)]
+            if all(theirs and _parameters(spec.prime, theirs) == _parameters(spec.prime, own) for theirs, own in forms):
+                return known.name
+    return None
 
 
 def _shipped_over(prime: int) -> Iterator[Spec]:

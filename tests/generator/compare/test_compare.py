@@ -33,6 +33,15 @@ def test_only_options_that_apply_and_are_free_are_varied():
     assert gen("compare", *TARGET, *FIXED, "--mul", "karatsuba").status == 2
 
 
+def test_each_trial_measures_a_function_that_its_option_changes():
+    x25519 = ("--curve", "curve25519", "--isa", "avr")
+    assert "coords" not in {trial.option for trial in trials(*x25519)}
+    assert {each.function for each in trials(*x25519, "--ops", "ecdh,point") if each.option == "coords"} == {
+        "point_mul"
+    }
+    assert {trial.options.double_mul for trial in trials(*x25519, "--double-mul", "full")} == {"auto"}
+
+
 def test_figures_and_page(workdir):
     result = gen("compare", *TARGET, *FIXED, "--json", "--html", "--jobs", 1)
     rows = {row["value"]: row for row in json.loads(result.out)["rows"]}

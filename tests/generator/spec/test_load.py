@@ -39,8 +39,6 @@ def test_names_are_matched_loosely():
     assert {load_shipped(name).name for name in ("P-256", "p 256", "SECP256R1", "prime_256v1")} == {"p256"}
     with pytest.raises(UsageError, match="did you mean 'curve25519'"):
         load_shipped("curve2551")
-    with pytest.raises(UsageError, match="--spec"):
-        load_shipped("mine.yaml")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ from typing import Any
 from curvesmith.bundle.build import render
 from curvesmith.errors import UsageError
 from curvesmith.options import FIXED_WIDTHS, STRATEGIES, Options
+from curvespec.api import kind_of
+from curvespec.api_types import SpecKind
 from curvespec.spec import Spec
 from curvetest.bench import bench_bundle
 from curvetest.tools import RunFailure
@@ -61,12 +63,15 @@ def plan_trials(spec: Spec, options: Options) -> list[StrategyTrial]:
     """Each value of each option that is left at `auto`, varied on its own."""
     trials = []
     for option, subjects in _SUBJECTS.items():
-        op = next((op for op in subjects if op in options.ops), None)
+        unaffected = "ecdh" if option == "coords" and SpecKind.X_ONLY in kind_of(spec) else ""
+        op = next((op for op in subjects if op in options.ops and op != unaffected), None)
         if op is None or options.by_long_name()[option] != "auto":
             continue
         for value in STRATEGIES[option]:
             if value not in (*FIXED_WIDTHS, "full"):  # these are forms of wnaf
                 changes: dict[str, Any] = {option.replace("-", "_"): value, "ops": frozenset({op})}
+                if options.double_mul == "full":  # which is for verifying, and no trial does that
+                    changes["double_mul"] = "auto"
                 trials.append(StrategyTrial(spec, replace(options, **changes), option, value, subjects[op]))
     return trials
 

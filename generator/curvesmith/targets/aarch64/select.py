@@ -158,7 +158,7 @@ class A64Allocator(UniformAllocator):
         )
 
     def _is_inner(self, value: Value) -> bool:
-        """Whether it is made from a value that dies there, and may as well take its register."""
+        """Whether it is this operation's result, and no store has just been made."""
         op = self.ops[self.now]
         return value in op.dst and not (self.out and self.out[-1].name == "store")
 

@@ -54,9 +54,6 @@ class Armv6mBuilder(NarrowBuilder, ThumbBuilder):
         else:
             super().advance(pointer, limbs)
 
-    def gather_limb(self, mask: Value, found: Value, x: Value) -> Value:
-        return self.op("and", x, mask) if found is self.zero else super().gather_limb(mask, found, x)
-
 
 class Armv6mAllocator(Allocator):
     """It gives out the low registers. The high ones later take the place of the busiest slots on the stack."""

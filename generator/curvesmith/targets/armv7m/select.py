@@ -24,9 +24,6 @@ class Armv7mBuilder(NarrowBuilder, Thumb2Builder):
         square_tile=3,
     )
 
-    def gather_limb(self, mask: Value, found: Value, x: Value) -> Value:
-        return self.op("and", x, mask) if found is self.zero else super().gather_limb(mask, found, x)
-
 
 class VartimeBuilder(Thumb2Builder):
     """For public operands. UMULL keeps the carry, so a row's products are made as its two chains reach them."""

@@ -23,6 +23,11 @@ _ON_PAIRS = ("movw", "adiw", "sbiw")  # their text names only the lower register
 _BASE_NAMES = {X: "X", Y: "Y", Z: "Z"}
 
 
+def argument_pair(argument: int) -> int:
+    """The lower of the two registers in which an argument arrives."""
+    return 24 - 2 * argument
+
+
 def instruction(name: str, target: int | str, source: int | str | Immediate) -> Instruction:
     return Instruction(name, (target,), (source,))
 

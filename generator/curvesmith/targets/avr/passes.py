@@ -124,7 +124,7 @@ class AvrCompilation(Compilation):
         return [pointer for pointer, base in self._bases.items() if base == register]
 
     def _argument_register(self, pointer: Pointer) -> int:
-        return 24 - 2 * self.kernel.arguments.index(pointer)
+        return avr.argument_pair(self.kernel.arguments.index(pointer))
 
     def _set_on_entry(self, base: BaseRegister) -> list[Instruction]:
         return [] if base.first is None else [avr.copy_pair(base.register, self._argument_register(base.first))]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from curvesmith.machine.words import Limb, LimbInMemory, Word, WordWriter
+from curvesmith.targets.avr.code import argument_pair
 
 _SCRATCH, _ZERO = 0, 1
 _POINTERS = (("Z", 30), ("Y", 28))  # by argument
@@ -84,7 +85,7 @@ class AvrWordWriter(WordWriter):
         saved = sorted(_SAVED & self.written.union([counter], *({low, low + 1} for low in pointers)))
         return [
             *(f"push r{register}" for register in saved),
-            *(f"movw r{low}, r{24 - 2 * argument}" for argument, low in enumerate(pointers)),
+            *(f"movw r{low}, r{argument_pair(argument)}" for argument, low in enumerate(pointers)),
             *(f"ldi r24, {passes}", f"mov r{counter}, r24", "1:"),
             *self.lines,
             *(f"dec r{counter}", "breq 2f", "rjmp 1b", "2:"),

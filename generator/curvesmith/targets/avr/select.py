@@ -11,7 +11,7 @@ from curvesmith.machine.costs import KernelCosts
 from curvesmith.machine.form import Form
 from curvesmith.machine.instruction import SILENT, Instruction
 from curvesmith.machine.ir import Carry, Op, Pointer, Value
-from curvesmith.targets.avr.code import Z
+from curvesmith.targets.avr.code import Z, argument_pair
 
 PRODUCT = (0, 1)
 SAVED = (*range(2, 18), 28, 29)
@@ -101,7 +101,7 @@ class AvrAllocator(Allocator):
         """If it `lends`, Z holds data wherever no argument is needed for a while."""
         entry: Mapping[Value, int] = {
             kernel.zero: 1,
-            **{value: 24 - 2 * i for i, value in enumerate(kernel.arguments) if not isinstance(value, Pointer)},
+            **{value: argument_pair(i) for i, value in enumerate(kernel.arguments) if not isinstance(value, Pointer)},
         }
         super().__init__(kernel, [*registers, *PRODUCT], entry, early)
         self._general = list(registers)

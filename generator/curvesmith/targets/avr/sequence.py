@@ -26,24 +26,31 @@ class AvrSequence(SequenceWriter):
         return avr.read_stack_pointer(Y)
 
     def point(self, argument: int, offset: int) -> list[Instruction]:
-        return [avr.copy_pair(_pair(argument), Y), *avr.add_constant(_pair(argument), offset + 1)]
+        return [
+            avr.copy_pair(avr.argument_pair(argument), Y),
+            *avr.add_constant(avr.argument_pair(argument), offset + 1),
+        ]
 
     def load(self, argument: int, offset: int, amount: int) -> list[Instruction]:
-        loads = [Instruction("ldd", (_pair(argument) + i,), (Indexed(Y, offset + 1 + i),)) for i in (0, 1)]
-        return [*loads, *avr.add_constant(_pair(argument), amount)]
+        loads = [Instruction("ldd", (avr.argument_pair(argument) + i,), (Indexed(Y, offset + 1 + i),)) for i in (0, 1)]
+        return [*loads, *avr.add_constant(avr.argument_pair(argument), amount)]
 
     def move(self, argument: int, source: int) -> Instruction:
-        return avr.copy_pair(_pair(argument), _pair(source))
+        return avr.copy_pair(avr.argument_pair(argument), avr.argument_pair(source))
 
     def constant(self, argument: int, value: int) -> list[Instruction]:
-        return [instruction("ldi", _pair(argument), Immediate(value))]
+        return [instruction("ldi", avr.argument_pair(argument), Immediate(value))]
 
     def call(self, symbol: str) -> Instruction:
         return Instruction("call", (symbol,))
 
     def copy(self) -> list[Instruction]:
-        counter = _pair(0)
-        code = [avr.copy_pair(Z, _pair(0)), avr.copy_pair(X, _pair(1)), *self.constant(0, self.element)]
+        counter = avr.argument_pair(0)
+        code = [
+            avr.copy_pair(Z, avr.argument_pair(0)),
+            avr.copy_pair(X, avr.argument_pair(1)),
+            *self.constant(0, self.element),
+        ]
         code += [Instruction("loop", arg=self.element), Instruction("ld", (0,), (Indirect(X, True),))]
         return [
             *code,
@@ -54,7 +61,7 @@ class AvrSequence(SequenceWriter):
 
     def finished(self, body: list[Instruction]) -> Routine:
         target, frame = self._target, self.temporaries + 2 * self.kept
-        kept = [avr.push(_pair(argument) + i) for argument in reversed(range(self.kept)) for i in (1, 0)]
+        kept = [avr.push(avr.argument_pair(argument) + i) for argument in reversed(range(self.kept)) for i in (1, 0)]
         code = [*self._move_stack_pointer(-self.temporaries), *kept, *body, *self._move_stack_pointer(frame)]
         code = [*map(avr.push, SAVED), *code, *map(avr.pop, reversed(SAVED)), Instruction("ret")]
         cycles, stack = timing.call_cycles(target) + timing.cycles(code, target), avr.return_address_bytes(target)
@@ -63,7 +70,3 @@ class AvrSequence(SequenceWriter):
     def _move_stack_pointer(self, amount: int) -> list[Instruction]:
         write = avr.write_stack_pointer(self._target, Y, spare=31)
         return [*avr.read_stack_pointer(Y), *avr.add_constant(Y, amount), *write] if amount else []
-
-
-def _pair(argument: int) -> int:
-    return 24 - 2 * argument

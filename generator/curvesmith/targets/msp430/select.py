@@ -84,9 +84,6 @@ class Msp430Builder(KernelBuilder):
         limb = super().defer(name, x, mask)
         return Value(deferred=("bic", x, self._invert(mask))) if name == "and" and limb.deferred else limb
 
-    def gather_limb(self, mask: Value, found: Value, x: Value) -> Value:
-        return self.op("and", x, mask) if found is self.zero else super().gather_limb(mask, found, x)
-
     def sign(self, x: Value) -> Value:
         _, top_bit = self.add(x, x)
         return self._invert(self.mask(top_bit))

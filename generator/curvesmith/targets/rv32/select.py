@@ -52,9 +52,6 @@ class Rv32Builder(KernelBuilder):
     def sign(self, x: Value) -> Value:
         return self.op("sar", x, arg=self.bits - 1)
 
-    def gather_limb(self, mask: Value, found: Value, x: Value) -> Value:
-        return self.op("and", x, mask) if found is self.zero else super().gather_limb(mask, found, x)
-
     def multiply(self, x: Value, y: Value) -> Sequence[Value]:
         if x.const in (0, 1) or y.const in (0, 1):
             return super().multiply(x, y)

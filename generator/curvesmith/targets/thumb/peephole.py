@@ -25,9 +25,10 @@ def simplify(kernel: KernelBuilder) -> None:
 def _without_zeros(kernel: KernelBuilder) -> list[Op]:
     """0 + 0 + carry needs a register for the zero. Where a product has just used -1, it is -1 + 1 + carry instead."""
     ops, minus_one = list(kernel.ops), kernel.constant(-1)
-    for i, op in enumerate(ops):
+    for i, (op, carry_needed) in enumerate(zip(ops, carry_live(ops, _OPERATIONS)[1:])):
         recent = (other.src for other in ops[max(0, i - _RECENT) : i] if other.name == "umaal")
-        if op.name == "adc" and op.src == (kernel.zero, kernel.zero) and any(minus_one in src for src in recent):
+        is_carry_bit = op.name == "adc" and op.src == (kernel.zero, kernel.zero) and not carry_needed
+        if is_carry_bit and any(minus_one in src for src in recent):
             ops[i] = op._replace(src=(minus_one, kernel.constant(1)))
     return ops
 

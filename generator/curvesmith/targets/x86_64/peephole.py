@@ -7,12 +7,11 @@ from curvesmith.machine.builder import KernelBuilder
 from curvesmith.machine.instruction import Effects
 from curvesmith.machine.ir import Op, Value
 from curvesmith.machine.liveness import carry_live
+from curvesmith.targets.x86_64.select import READS_CARRY
 
 _ARITHMETIC = ("add", "adc", "adcx", "sub", "sbc", "neg", "imul", "times", "seek")
 _BITWISE = ("and", "or", "xor", "clear", "test", "shl", "shr", "sar", "shrd")
-_OPERATIONS = Effects(
-    reads_carry=("adc", "sbc", "mask", "adcx", "cmovc", "cmovnc"), writes_carry=(*_ARITHMETIC, *_BITWISE, "loop", "end")
-)
+_OPERATIONS = Effects(reads_carry=READS_CARRY, writes_carry=(*_ARITHMETIC, *_BITWISE, "loop", "end"))
 
 
 def drop_carry_copies(kernel: KernelBuilder) -> None:
