@@ -13,13 +13,13 @@ CHOICES = {
 }
 # Between two public products, that of priv[0] is read through a register. The last two are in one block.
 PRODUCT = r"""
-    __asm__ volatile("mov #1, &0x130\n mov #1, &0x138\n jmp 1f\n 1:");
-    __asm__ volatile("mov %1, &0x130\n mov #3, &0x138\n mov @%2, %0\n mov #1, &0x130\n mov #1, &0x138"
-                     : "=&r"(a) : "r"((unsigned)priv[0]), "r"(0x13a) : "memory");
+    __asm__ volatile("mov #1, &0x4d0\n mov #0, &0x4d2\n mov #1, &0x4e0\n mov #0, &0x4e2\n jmp 1f\n nop\n 1:");
+    __asm__ volatile("mov %1, &0x4d0\n mov #0, &0x4e2\n mov @%2, %0\n mov #1, &0x4d0\n mov #0, &0x4e2"
+                     : "=&r"(a) : "r"((unsigned)priv[0]), "r"(0x4e4) : "memory");
 """
 
 
-@pytest.mark.parametrize(("cpu", "statement"), [*CHOICES.items(), ("msp430f1611", PRODUCT)], ids=[*CHOICES, "product"])
+@pytest.mark.parametrize(("cpu", "statement"), [*CHOICES.items(), ("msp430fr5994", PRODUCT)], ids=[*CHOICES, "product"])
 def test_a_branch_on_what_a_secret_chose_or_multiplied_is_refused(cpu, statement, tmp_path):
     folder = toy_folder("toy_wm3", *PARTS[cpu], "--ops", "ecdh,sign,encode")
     planted = f"{{ unsigned a = peer[0], b = peer[1]; {statement} if (a & 1) {{ volatile unsigned slow = b; }} }}\n"
