@@ -6,9 +6,11 @@ import shutil
 import pytest
 
 from curveproof.folder import read_bundle, read_folder
+from curvesmith.spec.load import load_shipped
 from curvespec.api import public_functions
 from curvespec.errors import BadBundle
 from curvespec.record import digest, read_text
+from curvespec.serial import from_json, to_json
 from support.bundles import bundle
 from support.command import SMALL, copy_of, edit_json
 
@@ -39,6 +41,10 @@ def test_a_record_reads_back_as_it_was_written(out):
         (lambda record: record["request"]["options"].pop("hook"), "options"),
         (lambda record: record["request"]["options"].update(hook="f();"), "options"),
         (lambda record: record["request"]["options"].update({"external-hash": 'a"'}), "options"),
+        (lambda record: record["request"]["options"].update(hook=True), "options"),
+        (lambda record: record["request"]["options"].update({"external-hash": False}), "options"),
+        (lambda record: record["request"]["options"].update({"external-hash": 7}), "options"),
+        (lambda record: record["request"]["spec"].update(bogus=1), "bogus.*not a known key"),
         (lambda record: record["request"]["spec"].update(prime="0xff"), "composite"),
         (lambda record: record["files"].update({"../x.c": ""}), "cannot hold"),
         (lambda record: record["files"].update({"/etc/x.c": ""}), "cannot hold"),
@@ -58,6 +64,23 @@ def test_a_damaged_record_is_refused(out, change, message):
     edit_json(out / "fp.json", change)
     with pytest.raises(BadBundle, match=rf"fp\.json: .*{message}"):
         read_bundle(out)
+
+
+def objects_in(data):
+    if isinstance(data, dict):
+        yield data
+    for each in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from objects_in(each)
+
+
+@pytest.mark.parametrize("name", ["p256", "curve25519", "fourq"])
+def test_an_unknown_key_anywhere_in_a_spec_is_refused(name):
+    data = to_json(load_shipped(name))
+    for each in list(objects_in(data)):
+        each["bogus"] = None
+        with pytest.raises(BadBundle, match=r"bogus.*not a known key"):
+            from_json(data)
+        del each["bogus"]
 
 
 @pytest.mark.parametrize("text", ["", "{\n<<<<<<< HEAD\n", "[" * 100_000], ids=["empty", "conflict", "deep"])

@@ -195,7 +195,8 @@ def _are_sound(options: Mapping[str, OptionValue]) -> bool:
     if not (isinstance(adapters, tuple) and set(adapters) <= set(ADAPTERS)):
         return False
     return all(isinstance(options.get(key), kind) for key, kind in kinds.items()) and all(
-        name is None or re.fullmatch(patterns[key], str(name), re.ASCII) for key, name in names.items()
+        name is None or (isinstance(name, str) and re.fullmatch(patterns[key], name, re.ASCII))
+        for key, name in names.items()
     )
 
 

@@ -62,7 +62,21 @@ def from_json(data: object) -> Spec:
         raise _malformed("aliases", "a list of names")
     curve = _member(data, "curve", dict, optional=True)
     name = _member(data, "name", str)
-    return Spec(name, field.p, field.extension, None if curve is None else _curve(field, curve), tuple(aliases))
+    spec = Spec(name, field.p, field.extension, None if curve is None else _curve(field, curve), tuple(aliases))
+    _check_keys(data, to_json(spec))
+    return spec
+
+
+def _check_keys(data: object, written: Any) -> None:
+    """The data may have no key, at any depth, that is not written for the spec that it gave."""
+    if isinstance(data, dict):
+        for key, value in data.items():
+            if key not in written:
+                raise UnusableSpec(key, "is not a known key")
+            _check_keys(value, written[key])
+    elif isinstance(data, list):
+        for pair in zip(data, written, strict=True):
+            _check_keys(*pair)
 
 
 def _curve(field: _BaseField, data: object) -> Curve:
