@@ -14,11 +14,12 @@ from curveproof.whole.kdf.mathematics import UnknownKeys
 from curveproof.whole.language.integers import INT, SIZE, known
 from curveproof.whole.language.messages import Span
 from curveproof.whole.language.objects import Storage, new_object
-from curveproof.whole.language.run import Run
+from curveproof.whole.language.run import Context, Run
 from curveproof.whole.language.types import BYTES
 from curveproof.whole.obligations import PublicFunction
-from curveproof.whole.signatures.checked_hash import any_message, are_same
+from curveproof.whole.signatures.checked_hash import Checked, any_message, are_same
 from curveproof.whole.signatures.external import ExternalHash
+from curveproof.whole.signatures.functions import unless_the_hash_fails
 from curveproof.whole.signatures.operands import input_bytes, member, pointer_to, read_bytes
 from curveproof.whole.signatures.streaming import UNCHANGED, Step, any_piece, hash_holds, hold_in_hash
 from curveproof.whole.specifications import kdf, nonces
@@ -53,7 +54,11 @@ class _Mac:
 
     def check_wiped(self) -> None:
         require(set(self.key.read(8, self.m.block_bytes)) == {0}, "the context's key is zeroed")
-        require(self.m.hash_is_external or self.run.context.once(layout_of).is_wiped(self.hash), "its hash is zeroed")
+        if self.m.hash_is_external:
+            checked = Checked(self.run, self.hash)
+            require(set(checked.last.read(8, checked.size)) == {0}, "its copy of the last digest is zeroed")
+        else:
+            require(self.run.context.once(layout_of).is_wiped(self.hash), "its hash is zeroed")
 
 
 @dataclass(frozen=True)
@@ -81,8 +86,18 @@ class Update(Step):
 
 
 @dataclass(frozen=True)
-class Final(Step):
-    words = "mac = RFC 2104's HMAC of the key and the message that ctx holds, and the secrets in ctx are zeroed"
+class _LastStep(Step):
+    def statement(self, context: Context) -> str:
+        spared = (
+            ", except any in the external hash's own context" if context.bundle.options.get("external-hash") else ""
+        )
+        words = f"{self.words}, and the secrets in ctx are zeroed{spared}"
+        return unless_the_hash_fails(context, "", words, self.on_failure)
+
+
+@dataclass(frozen=True)
+class Final(_LastStep):
+    words = "mac = RFC 2104's HMAC of the key and the message that ctx holds"
     on_failure = "it gives ERR_HASH and zeros if ctx is marked as failed, and else"
 
     def prove(self, run: Run) -> None:
@@ -97,8 +112,8 @@ class Final(Step):
 
 
 @dataclass(frozen=True)
-class Verify(Step):
-    words = "returns OK exactly when mac is RFC 2104's HMAC of what ctx holds, and the secrets in ctx are zeroed"
+class Verify(_LastStep):
+    words = "returns OK exactly when mac is RFC 2104's HMAC of what ctx holds"
     on_failure = "it gives ERR_HASH if ctx is marked as failed, and else"
 
     def prove(self, run: Run) -> None:
