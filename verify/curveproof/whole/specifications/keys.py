@@ -198,7 +198,10 @@ _PRIME_ORDER: Specifications = {
     "public_key_check": (public_key_check, f"returns OK exactly when pub is {_POINT}"),
     "private_key_check": (private_key_check, f"returns OK exactly when priv is {_KEY}"),
     "public_key": (public_key, f"pub = [priv]G if priv is {_KEY}; {_ELSE}"),
-    "keypair": (keypair, f"priv = the first of {DRAWS} draws that is {_KEY}, and pub = [priv]G; {_ELSE}"),
+    "keypair": (
+        keypair,
+        f"priv = the first of {DRAWS} draws that, cut to the bits of n, is {_KEY}, and pub = [priv]G; {_ELSE}",
+    ),
     "ecdh": (ecdh, f"secret = x of [priv]peer if priv is {_KEY} and peer is {_POINT}; {_ELSE}"),
     "point_mul": (point_mul, f"out = [k]point if k is in [1, n - 1] and point is {_POINT}; {_ELSE}"),
     "point_mul_base": (point_mul_base, f"out = [k]G if k is in [1, n - 1]; {_ELSE}"),
