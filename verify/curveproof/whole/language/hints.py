@@ -123,7 +123,10 @@ class HintExpressions(Expressions):
         return lambda frame: frame.update({variable.number: evaluate(frame)})
 
     def _show(self, node: c_ast.Node) -> Evaluate:
-        """Once it is shown, the case goes on from it. So this can also give an object a simpler spelling."""
+        """Once it is shown, the case goes on from it. So this can also give an object a simpler spelling.
+
+        `any` and the predicates may add states that the code never reaches, so after them the case is not exact.
+        """
         claim = self.claim(node)
 
         def execute(frame: Frame) -> None:
@@ -199,6 +202,7 @@ class HintExpressions(Expressions):
                 if not (case.holds(value - ends[0], 0, None) and case.holds(ends[1] - value, 0, None)):
                     raise _not_shown()
                 return
+            case.is_exact = False
             value = case.fresh(case.bounds(ends[0])[0], case.bounds(ends[1])[1])
             case.assume(value - ends[0], 0, None)
             case.assume(ends[1] - value, 0, None)
@@ -209,6 +213,7 @@ class HintExpressions(Expressions):
     def _predicate(self, predicate: Predicate, arguments: Callable[[Frame], list[Any]]) -> Claim:
         def claim(frame: Frame, assume: bool) -> None:
             if assume:
+                self.machine.run.case.is_exact = False
                 _applied(predicate.assume, self.machine.run, arguments(frame))
             elif not _applied(predicate.holds, self.machine.run, arguments(frame)):
                 raise _not_shown()
