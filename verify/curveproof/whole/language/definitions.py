@@ -8,7 +8,7 @@ from typing import Any
 from pycparser import c_ast
 
 from curveproof.c.reader import CText
-from curveproof.c.subset import first_difference
+from curveproof.c.subset import first_difference, line_of, walk
 from curveproof.whole.failures import Unproved
 from curveproof.whole.language import integers
 from curveproof.whole.language.integers import IntegerType
@@ -71,6 +71,13 @@ class Definitions:
             if each == name and name in self.headers.prototypes and not any(node.decl.storage for node in nodes):
                 return file
         raise Unproved(f"{name} has neither a contract nor a definition")
+
+    def statement_lines(self, file: str) -> set[int]:
+        """Those on which a statement starts, in any reading of the file."""
+        functions = (node for (home, _), nodes in self._found.items() if home == file for node in nodes)
+        return {
+            line_of(each) for function in functions for node in walk(function) for each in _statements_of(node) if each
+        }
 
     def function(self, file: str, name: str) -> c_ast.FuncDef:
         return self.forms(file, name)[0]
@@ -188,6 +195,17 @@ class Definitions:
         if not isinstance(node := self._declared(file, name), c_ast.Typedef):
             raise Unproved(f"the prover does not know the type {name}")
         return self.type(node.type, file)
+
+
+def _statements_of(node: c_ast.Node) -> list[c_ast.Node | None]:
+    match node:
+        case c_ast.Compound():
+            return node.block_items or []
+        case c_ast.If():
+            return [node.iftrue, node.iffalse]
+        case c_ast.For() | c_ast.While() | c_ast.DoWhile():
+            return [node.stmt]
+    return []
 
 
 def _struct(members: dict[str, CType]) -> CType:

@@ -80,15 +80,23 @@ class Machine:
 
 
 def hints_in(context: Context, file: str) -> dict[tuple[int, bool], list[Hint]]:
-    """By a line of code: the hints on the lines just above it (False), and the one at its end (True)."""
+    """By a statement's line: the hints on the lines just above it (False), and the one at its end (True).
+
+    Any other hint would never be checked, so it is refused.
+    """
     found, above = dict[tuple[int, bool], list[Hint]](), list[Hint]()
+    statements = context.definitions.statement_lines(file)
     for line in lex(context.bundle.files[file]):
         word, _, text = line.hint.partition(" ")
         own = [Hint(line.number, word, text)] if word else []
-        if line.tokens:
+        if line.number in statements:
             found[line.number, False], found[line.number, True], above = above, own, []
         else:
             above += own
+            if above and line.tokens:
+                break
+    if above:
+        raise Unproved("a hint must stand just above a statement, or on its first line", file=file, line=above[0].line)
     return found
 
 
