@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
@@ -9,12 +10,14 @@ from typing import Any, ClassVar
 from curveproof.whole.failures import Unproved
 from curveproof.whole.kernels.calls import KernelCall, Meaning
 from curveproof.whole.language.hints import HintFunctions
+from curveproof.whole.language.integers import IntegerType
 from curveproof.whole.language.interpreter import Effect
 from curveproof.whole.language.run import Context, Run
-from curveproof.whole.language.types import CType
+from curveproof.whole.language.types import CType, FunctionType, PointerType
 from curvespec.api_types import ApiFunction
 
 OneCase = Callable[[Run], None]
+_LETTERS: dict[type, str] = {type(None): "v", IntegerType: "n", PointerType: "p"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,19 @@ class Obligation:
 
 @dataclass(frozen=True)
 class Lemma(Obligation):
-    """The contract of a function, which stands for it in its callers' proofs. Those hold only if this one does."""
+    """The contract of a function, which stands for it in its callers' proofs. Those hold only if this one does.
+
+    `outline` is a pattern for the function's result, a colon and its parameters: v is void, n a number and p a pointer.
+    A function that has only the lemma's name is run in its caller's proof, so the methods can unpack their arguments.
+    """
+
+    outline: ClassVar[str]
+
+    @classmethod
+    def fits(cls, function: FunctionType) -> bool:
+        kinds = function.result, *(kind for _, kind in function.parameters)
+        result, *parameters = (_LETTERS.get(type(kind), "?") for kind in kinds)
+        return re.fullmatch(cls.outline, f"{result}:{''.join(parameters)}") is not None
 
     def stand_in(self, run: Run, *arguments: Any) -> Any:
         """Checks that a call is one of those that `prove` covers, overlaps included, and has its effect."""

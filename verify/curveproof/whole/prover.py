@@ -80,9 +80,11 @@ class Prover:
             return partial(_assuming, inherited, effect or self._kernel(symbol))
         name = symbol.removeprefix(f"{context.bundle.prefix}_")
         lemmas = [kind for each in subjects for pattern, kind in each.lemmas.items() if re.fullmatch(pattern, name)]
-        if lemmas and not effect:
-            return partial(self._by_lemma, [kind(context.definitions.home(symbol, file), symbol) for kind in lemmas])
-        return effect
+        if effect or not (
+            lemmas := [kind for kind in lemmas if kind.fits(context.definitions.prototype(file, symbol))]
+        ):
+            return effect
+        return partial(self._by_lemma, [kind(context.definitions.home(symbol, file), symbol) for kind in lemmas])
 
     def _kernel(self, symbol: str) -> Effect:
         call = KernelCall(self.context, symbol)

@@ -55,6 +55,8 @@ def _assume_zeroed(run: Run, count: Any) -> None:
 class _Wipe(Lemma):
     """(buffer, len): it sets those bytes to 0. If there are none, the pointer may be NULL."""
 
+    outline = "v:pn"
+
     def prove(self, run: Run) -> None:
         self.require_prototype(run, None, PointerType(None), SIZE)
         is_null = run.case.choose(2)

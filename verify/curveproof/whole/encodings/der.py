@@ -68,6 +68,7 @@ class DerFunction(ByteFunction):
 class ReadInteger(Lemma):
     """It is the specification's, and the reader then holds the rest. A failure leaves nothing that may be read."""
 
+    outline = "n:pp"
     most_cases = 3000
 
     def prove(self, run: Run) -> None:
@@ -117,6 +118,7 @@ def _number(m: UnknownDer) -> Storage:
 
 @dataclass(frozen=True)
 class ContentSize(Lemma):
+    outline = "n:p"
     most_cases = 3000
 
     def prove(self, run: Run) -> None:
@@ -135,6 +137,8 @@ class ContentSize(Lemma):
 @dataclass(frozen=True)
 class WriteInteger(Lemma):
     """For any size from 1 to one more than the number's, it writes the specification's bytes and gives their end."""
+
+    outline = "p:ppn"
 
     def prove(self, run: Run) -> None:
         self.require_prototype(run, BYTES, BYTES, BYTES, SIZE)

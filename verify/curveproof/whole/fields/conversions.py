@@ -22,6 +22,7 @@ from curveproof.whole.specifications.octets import Octets
 class Reduce(Lemma):
     """r is the least residue of the number in so many bytes, which lie in another object. Each length has a proof."""
 
+    outline = "v:ppn"
     length: int = 1
 
     def _field(self) -> str:
@@ -55,6 +56,8 @@ class Reduce(Lemma):
 @dataclass(frozen=True)
 class QuadraticEqual(Lemma):
     """It returns 1 if a - b is 0 in Fp², and else 0."""
+
+    outline = "n:pp"
 
     def prove(self, run: Run) -> None:
         values = run.theory(FieldValues)

@@ -79,6 +79,8 @@ def some_root(values: FieldValues, element: Product) -> Product | None:
 class SquareRoot(Lemma):
     """With no v, r may be u. Otherwise v is not 0, and r is apart from both."""
 
+    outline = "n:ppp?"
+
     def prove(self, run: Run) -> None:
         values, squarings, is_ratio = run.theory(FieldValues), run.theory(Squarings), self.symbol.endswith("ratio")
         self.require_prototype(run, fixed(values.width), *[pointer_type(run, "fe")] * (2 + is_ratio))

@@ -37,6 +37,8 @@ def _to_scalar(run: Run) -> PointerType:
 class Divide(Lemma):
     """(r, a, s): r = a/s mod n, below n, for a below 2n and s in [1, n - 1]. r may be a or s."""
 
+    outline = "v:ppp"
+
     def _sizes(self, run: Run) -> tuple[int, int]:
         self.require_prototype(run, None, *[_to_scalar(run)] * 3)
         return order_of(run), _scalar_limbs(run)
@@ -64,6 +66,8 @@ class Divide(Lemma):
 @dataclass(frozen=True)
 class Halve(Lemma):
     """(a, carry): a = (a + carry * 2^w)/2, rounded down, where a has w bits and the carry is 0 or 1."""
+
+    outline = "v:pn"
 
     def _bits(self, run: Run) -> int:
         self.require_prototype(run, None, _to_scalar(run), limb_type(run))

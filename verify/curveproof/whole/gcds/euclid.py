@@ -34,6 +34,8 @@ class Shorten(Lemma):
     It returns 0 if u = vk mod n, or 1 if u = -vk mod n.
     """
 
+    outline = "n:pp"
+
     def _check_prototype(self, run: Run) -> None:
         self.require_prototype(run, UNSIGNED, *[PointerType(limb_type(run))] * 2)
 
@@ -63,6 +65,8 @@ class Shorten(Lemma):
 @dataclass(frozen=True)
 class IsAtLeast(Lemma):
     """(a, b, top): whether a >= b, for rows of Euclid's algorithm that have no limb above limb `top`."""
+
+    outline = "n:ppn"
 
     def _limbs(self, run: Run) -> int:
         self.require_prototype(run, UNSIGNED, *[PointerType(limb_type(run))] * 2, UNSIGNED)

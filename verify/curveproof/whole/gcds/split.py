@@ -41,6 +41,7 @@ def _table(context: Context, name: str) -> Split:
 class SplitScalar(Lemma):
     """(u, k), for k below n: u = a word for each part. They fit their columns, and together stand for k."""
 
+    outline = "v:pp"
     table: ClassVar[str] = "split"
 
     def scalar_at(self, run: Run, at: Any, limbs: int) -> Number:
@@ -102,6 +103,7 @@ class MultiplyRow(Lemma):
     Each count has a proof. The name ends in the limbs of a word, or else those are the table `split`'s.
     """
 
+    outline = "v:pppn"
     count: int = 1
 
     def _word(self, run: Run) -> int:

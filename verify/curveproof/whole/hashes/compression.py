@@ -46,6 +46,8 @@ class _OfTheHash(Lemma):
 class Compress(_OfTheHash):
     """compress(state, block) is the standard's function. No branch or address depends on either, which lie apart."""
 
+    outline = "v:pp"
+
     def prove(self, run: Run) -> None:
         layout = run.context.once(layout_of)
         function, width, bits = layout.function, layout.width, layout.function.word_bits
@@ -76,6 +78,8 @@ class Compress(_OfTheHash):
 class Mix(_OfTheHash):
     """mix(state) is a round of Keccak without its constant. The polynomials of more rounds would be too large."""
 
+    outline = "v:p"
+
     def prove(self, run: Run) -> None:
         layout = run.context.once(layout_of)
         self.require_prototype(run, None, PointerType(fixed(layout.width)))
@@ -96,6 +100,8 @@ class Mix(_OfTheHash):
 @dataclass(frozen=True)
 class CountBlock(_OfTheHash):
     """count_block(ctx) adds the bits of a block to ctx->bits, modulo 2^64. It uses no other member."""
+
+    outline = "v:p"
 
     def prove(self, run: Run) -> None:
         case, layout = run.case, run.context.once(layout_of)

@@ -37,6 +37,8 @@ def bytes_at(run: Run, at: Any, length: Any) -> list[Any] | Span:
 class Init(Lemma):
     """The context comes to hold the empty message."""
 
+    outline = "v:p"
+
     def prove(self, run: Run) -> None:
         contexts = run.theory(Contexts)
         self.require_prototype(run, None, PointerType(contexts.layout.kind))
@@ -52,6 +54,8 @@ class Init(Lemma):
 @dataclass(frozen=True)
 class Update(Lemma):
     """A context that holds a message comes to hold it with `len` more bytes, which lie outside the context."""
+
+    outline = "v:ppn"
 
     def prove(self, run: Run) -> None:
         stream = run.theory(Stream)
@@ -73,6 +77,8 @@ class Update(Lemma):
 @dataclass(frozen=True)
 class Final(Lemma):
     """It writes the digest of the message that the context holds, and zeroes the context's state and block."""
+
+    outline = "v:pp"
 
     def prove(self, run: Run) -> None:
         layout, blocks = run.context.once(layout_of), run.theory(UnknownBlocks)

@@ -47,6 +47,8 @@ class HkdfMac(Lemma):
     external hash, it returns whether that has worked, and if not leaves nothing that may be read.
     """
 
+    outline = "[vn]:ppnppnn"
+
     def prove(self, run: Run) -> None:
         m, case = run.theory(UnknownKeys), run.case
         kinds = BYTES, BYTES, SIZE, BYTES, BYTES, SIZE, fixed(8)

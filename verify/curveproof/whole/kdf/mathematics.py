@@ -38,8 +38,10 @@ class UnknownKeys(UnknownScalars):
 class PadKey(Lemma):
     """(block, key, len): block = an input of at most a block, and then zeros."""
 
+    outline = "v:ppn"
+
     def applies(self, run: Run, *arguments: Any) -> bool:
-        key = arguments[1] if len(arguments) == 3 else None
+        key = arguments[1]
         return isinstance(key, Pointer) and isinstance(key.storage, Message) and key.storage.const
 
     def prove(self, run: Run) -> None:

@@ -18,6 +18,8 @@ from curveproof.whole.points.storage import PointStore
 class Image(Lemma):
     """(q): it multiplies the element x by beta, and leaves y. So it takes an affine point to its image."""
 
+    outline = "v:p"
+
     def prove(self, run: Run) -> None:
         store, found = run.theory(PointStore), automorphism_of(run.bundle.spec)
         require(found, "the curve has an automorphism of order 3")

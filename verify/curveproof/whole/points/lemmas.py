@@ -25,6 +25,7 @@ from curvespec.api_types import NamedSize
 class _Multiplication(OnAScalar, Lemma):
     """Of (r, k), for k from 1 to n - 1. EdDSA also needs k = 0. It changes nothing but r."""
 
+    outline = "v:pp"
     any_input_may_occur = sets_scalars_aside = True
 
     def _range(self, run: Run) -> tuple[int, int]:
@@ -113,6 +114,7 @@ class ScalarMul(_Multiplication):
 class KeyLoad(Lemma):
     """Of (r, in). For a valid public key it returns 1 and leaves x and y in r, and otherwise it returns 0."""
 
+    outline = "n:pp"
     any_input_may_occur = True
 
     def prove(self, run: Run) -> None:

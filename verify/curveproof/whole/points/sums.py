@@ -60,6 +60,7 @@ class ShiftAdd(Lemma):
     Without `on_points`, the operands are any elements, and so are the results.
     """
 
+    outline = "v:pnp"
     doublings: int = 0
     on_points: bool = True
 
@@ -111,6 +112,7 @@ class Mul2(Lemma):
     Without `on_points`, the operands are any elements, and so are the results.
     """
 
+    outline = "v:pppp"
     on_points: bool = True
 
     def _limbs(self, run: Run) -> int:

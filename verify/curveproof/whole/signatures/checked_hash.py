@@ -145,6 +145,8 @@ class _Step(Lemma):
 class CheckedInit(_Step):
     """(ctx): it starts a hash, or notes that the call failed."""
 
+    outline = "v:p"
+
     def prove(self, run: Run) -> None:
         ctx, checked = self.any_context(run, None)
         self.call_keeping_last(run, checked, checked.external.digests.message(), ctx)
@@ -159,6 +161,8 @@ class CheckedInit(_Step):
 @dataclass(frozen=True)
 class CheckedUpdate(_Step):
     """(ctx, msg, len): the message goes on with these bytes, or it notes that the call failed."""
+
+    outline = "v:ppn"
 
     def prove(self, run: Run) -> None:
         digests, before, piece = run.theory(ExternalHash).digests, any_message(run, "before"), any_message(run, "msg")
@@ -180,6 +184,8 @@ class CheckedUpdate(_Step):
 @dataclass(frozen=True)
 class CheckedFinal(_Step):
     """(ctx, digest): the digest goes to `last` too. If the call fails or the digest looks stuck, both are zeros."""
+
+    outline = "v:pp"
 
     def prove(self, run: Run) -> None:
         external = run.theory(ExternalHash)
@@ -214,6 +220,8 @@ class CheckedFinal(_Step):
 @dataclass(frozen=True)
 class KnownAnswer(Lemma):
     """(): it returns 1 unless a call of the hash fails."""
+
+    outline = "n:"
 
     def prove(self, run: Run) -> None:
         self.require_prototype(run, UNSIGNED)
@@ -254,6 +262,7 @@ class _Compared(Foreign):
 class SameBytes(Lemma):
     """(a, b, len): it returns whether the two strings are equal. Each length has a proof of its own."""
 
+    outline = "n:ppn"
     size: int = 0
 
     def instance(self, run: Run, *arguments: Any) -> Lemma:

@@ -60,6 +60,8 @@ class _Decoding(UnknownScalars):
 class Decode(Lemma):
     """(x, y, in, negate): it returns whether `in` decodes. If so (x, y) is that point, negated if negate is 1."""
 
+    outline = "n:pppn"
+
     def applies(self, run: Run, *arguments: Any) -> bool:
         return self.file == f"{run.bundle.prefix}_eddsa.c"
 
@@ -75,7 +77,6 @@ class Decode(Lemma):
             require(m.values.are_equal(elements.read(m.values, at), wanted), "it gives the point that is encoded")
 
     def stand_in(self, run: Run, *arguments: Any) -> int:
-        require(len(arguments) == 4, "it has the parameters of its contract")
         (x, y, data, negate), m, values = arguments, run.theory(UnknownSignatures), run.theory(FieldValues)
         require((negate := known(run.case, negate)) in (0, 1), "negate is 0 or 1")
         elements.require_apart(values, x, y)

@@ -41,8 +41,10 @@ _EXTRA_BYTES = 32
 class HashToScalar(Lemma):
     """(e, hash, len): e = bits2int of a buffer of any length."""
 
+    outline = "v:ppn"
+
     def applies(self, run: Run, *arguments: Any) -> bool:
-        source = pointer(arguments[1]).storage if len(arguments) == 3 else None
+        source = pointer(arguments[1]).storage
         return isinstance(source, Message) and source.const
 
     def prove(self, run: Run) -> None:
@@ -69,6 +71,8 @@ class Nonce(Lemma):
     With an external hash it is the function that runs the generator once, and that returns whether it has a nonce.
     """
 
+    outline = "[vn]:ppppn"
+
     def applies(self, run: Run, *arguments: Any) -> bool:
         return (self.symbol == "generate") == run.theory(UnknownScalars).hash_is_external
 
@@ -90,7 +94,6 @@ class Nonce(Lemma):
             require(case.are_equal(run.number_in(scalar_cells(run, k)), wanted), "k is RFC 6979's nonce")
 
     def stand_in(self, run: Run, *arguments: Any) -> Any:
-        require(len(arguments) == 5, "it has the parameters of its contract")
         (k, priv, e, extra, skip), m, case = arguments, run.theory(UnknownScalars), run.case
         require_apart(k, priv, e, extra)
         require(case.holds(skip := as_number(case, skip), 0, MOST_NONCES), f"skip is at most {MOST_NONCES}")

@@ -79,6 +79,8 @@ class XMatches(Lemma):
     The curve is a Weierstrass one, so such a point is not the identity. Nothing may be read from it afterwards.
     """
 
+    outline = "n:pp"
+
     def prove(self, run: Run) -> None:
         m, store = run.theory(UnknownSignatures), run.theory(PointStore)
         self.require_prototype(run, UNSIGNED, pointer_to(run, "point"), pointer_to(run, "sc"))

@@ -117,6 +117,8 @@ class _Reading:
 
 @dataclass(frozen=True)
 class NextDigit(Lemma):
+    outline = "v:p"
+
     def prove(self, run: Run) -> None:
         case, own = run.case, run.theory(_Reading)
         term = new_object("*term", run.context.once(_term_type))

@@ -56,6 +56,8 @@ class _OfAnAffinePoint(OnPoints):
 class DoubleMultiplication(_OfAnAffinePoint):
     """(r, k, l), for k and l below n: it returns 0 if [k]G + [l]Q is the identity, and else 1 with that sum in r."""
 
+    outline = "n:ppp"
+
     def prove(self, run: Run) -> None:
         (r, point), sums, limb = self.new_r(run), run.theory(RunningSums), fixed(run.bundle.limb_bits)
         self.require_prototype(run, UNSIGNED, PointerType(sums.store.type(sums.working)), *[PointerType(limb)] * 2)
@@ -104,6 +106,8 @@ class JointTable(_OfAnAffinePoint):
 
     It leaves r as a running sum that is not set.
     """
+
+    outline = "n:pp"
 
     def _points(self, run: Run, point: Point | None, result: int = 1) -> list[Point | bool | None]:
         """False for an entry that may not be read."""

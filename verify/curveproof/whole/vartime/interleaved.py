@@ -65,6 +65,7 @@ class Interleave(OnPoints):
     sum, or if the sum's x is 0 where r can hold the identity. If a fifth argument is 0, it may return 0 for any sum.
     """
 
+    outline = "n:ppppn?"
     entries: int = 0  # for each point
     checks: int | None = None  # the fifth argument
 
@@ -140,6 +141,8 @@ class Matches(Lemma):
 
     The code tests this sum, or one that is v times it modulo n, where v is not 0 modulo n. The answer is the same.
     """
+
+    outline = "n:ppppp"
 
     def _error(self, run: Run, q: Any, k: Any, second: Any, x: Any, y: Any) -> Point:
         store = run.theory(RunningSums).store

@@ -50,6 +50,7 @@ def digits_of(context: Context) -> tuple[int, ...]:
 class JointRecode(Lemma):
     """For scalars below n, and an array of `columns` bytes."""
 
+    outline = "v:ppp"
     columns: int = 0
 
     def instance(self, run: Run, *arguments: Any) -> Lemma:

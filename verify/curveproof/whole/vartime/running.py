@@ -105,6 +105,8 @@ class OnPoints(Lemma):
 class Add(OnPoints):
     """(r, q, r_is_set): the sum becomes r + q, or 2r + q. It returns 0 just for an identity that r cannot hold."""
 
+    outline = "n:ppn"
+
     def _system(self) -> str:
         return self.symbol.rpartition("_vartime_")[2]
 
