@@ -19,6 +19,11 @@ P, N = 7, 5
 ORDER = 2**127 - 1
 
 
+class ReadableField(UnknownField):
+    def integer(self, element):
+        return self.values.number(element)
+
+
 def in_every_case(compute):
     found = set()
     for case in every_case(Unknowns(), 5000):
@@ -68,7 +73,7 @@ def test_some_case_gives_the_answers_of_each_input(seeds):
 
         def unknown(run, seed=seed):
             values, unknowns = [Residues(run, P), Residues(run, N)], run.case.unknowns
-            fields = [*map(UnknownField, values)]
+            fields = [*map(ReadableField, values)]
             numbers = number_of(unknowns.bits("a", 3)), unknowns.number("b", 1, 8)
 
             def are_equal(side, u, v):
@@ -110,7 +115,7 @@ def test_an_element_that_may_be_zero_does_not_cancel():
 def test_a_test_is_remembered_for_multiples_and_for_the_number():
     def compute(run):
         values = Residues(run, ORDER)
-        field, a, b = UnknownField(values), values.fresh("element"), values.fresh("element")
+        field, a, b = ReadableField(values), values.fresh("element"), values.fresh("element")
         first, second = field.is_zero(a - b), field.is_zero((b * 3 - a * 3) * values.fresh("unit"))
         return first, second, UnknownOctets(run).below(field.integer(a - b), 1)
 

@@ -73,9 +73,7 @@ SIZE_MACROS = (
     SizeMacro(NamedSize.HASH, Topic.HASH, SpecKind.CURVE, ("hash", "sign", "kdf", "recover", "schnorr")),
     SizeMacro(NamedSize.HASH, Topic.HASH, SpecKind.SM2, ("verify",)),  # ECDSA alone verifies without hashing
     SizeMacro(NamedSize.HASH, Topic.HASH, SpecKind.EDDSA, ("verify",)),
-    SizeMacro(
-        NamedSize.SIGNATURE, Topic.SIGNATURES, SpecKind.CURVE, ("sign", "verify", "encode", "recover", "schnorr")
-    ),
+    SizeMacro(NamedSize.SIGNATURE, Topic.SIGNATURES, SpecKind.CURVE, _WITH_SIGNATURES),
     SizeMacro(NamedSize.SCHNORR_PUBLIC_KEY, Topic.SCHNORR, SpecKind.BIP_340, ("schnorr",)),
     SizeMacro(NamedSize.EDDSA_SEED, Topic.EDDSA, SpecKind.EDDSA, ("sign", "verify")),
     SizeMacro(NamedSize.EDDSA_PUBLIC_KEY, Topic.EDDSA, SpecKind.EDDSA, ("sign", "verify", "encode")),

@@ -121,7 +121,7 @@ _EDDSA_ERRORS = {
     **HASH_FAILS,
 }
 _EDDSA_CONTEXT = single("ctx", "{P}_eddsa_verify_ctx", Direction.IN_OUT)
-# The two that return nothing can fail only through an external hash.
+# Those that return nothing can fail only through an external hash.
 EDDSA = (
     ApiFunction(
         "eddsa_keypair_from_seed", Topic.EDDSA, SpecKind.EDDSA, ("sign",), ResultKind.VOID,

@@ -4,7 +4,6 @@ from curveproof.whole.fields.algebra import Product
 from curveproof.whole.fields.residues import Residues
 from curveproof.whole.language.integers import as_number
 from curveproof.whole.numbers.cases import Number
-from curveproof.whole.numbers.forms import Form
 from curveproof.whole.octets import big_endian
 from curveproof.whole.specifications.octets import Octets
 
@@ -15,9 +14,6 @@ class UnknownField:
 
     def element(self, number: Number) -> Product:
         return self.values.residue_of(as_number(self.case, number))
-
-    def integer(self, element: Product) -> Form:
-        return self.values.number(element)
 
     def octets(self, element: Product) -> Octets:
         return big_endian(self.values.digits_of(element), (self.modulus.bit_length() + 7) // 8)

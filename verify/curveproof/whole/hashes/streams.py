@@ -19,6 +19,7 @@ from curveproof.whole.language.objects import Pointer, Storage, new_object, poin
 from curveproof.whole.language.run import Run
 from curveproof.whole.language.types import RecordType, shape
 from curveproof.whole.numbers.cases import Number
+from curveproof.whole.specifications.hashes import MOST_BYTES
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,7 @@ class Stream:
     def __init__(self, run: Run) -> None:
         self.case, self.layout = run.case, run.context.once(layout_of)
         self.block_bytes = self.layout.function.block_bytes
-        self.before, self.length = run.case.unknowns.number("before", 0, 2**61 - 1), any_size(run.case, "len")
+        self.before, self.length = run.case.unknowns.number("before", 0, MOST_BYTES), any_size(run.case, "len")
         self.message = Message(run.case, "msg", self.before + self.length, const=True)
         self.block = Window(self, self.layout.width)
         self._chained = [name for name in ("state", "bits") if name in self.layout.members]

@@ -6,6 +6,7 @@ from curveproof.whole.hashes.digests import hash_of
 from curveproof.whole.hashes.rounds import BATCH
 from curveproof.whole.hashes.words import split
 from curveproof.whole.specifications.hashes import Hash, KnownWords, Words
+from curveproof.whole.specifications.nonces import INNER_PAD, OUTER_PAD
 from curvespec.bundle import Bundle
 from curvespec.record import CHECKED, Claim
 
@@ -20,7 +21,7 @@ def _round_constants(function: Hash) -> Words:
 
 def _zero_key(function: Hash) -> Words:
     """HMAC's inner and outer states, under a key of zeros."""
-    blocks = ([pad] * function.block_bytes for pad in (0x36, 0x5C))
+    blocks = ([pad] * function.block_bytes for pad in (INNER_PAD, OUTER_PAD))
     return [word for block in blocks for word in KnownWords(function).compress(function.initial, block)]
 
 

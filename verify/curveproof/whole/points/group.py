@@ -67,7 +67,7 @@ G = Point({0: Form(1)})
 
 
 class Group:
-    """Only the methods whose names end in `_known`, and `same`, never split the proof."""
+    """The methods whose names end in `_known`, and `same`, never split the proof."""
 
     def __init__(self, run: Run) -> None:
         spec = run.bundle.spec.curve

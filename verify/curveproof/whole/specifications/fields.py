@@ -18,11 +18,8 @@ class FieldMathematics(Protocol):
     def element(self, number: Any) -> Any:
         """Its residue."""
 
-    def integer(self, element: Any) -> Any:
-        """The least number with this residue."""
-
     def octets(self, element: Any) -> Octets:
-        """That number, big-endian and as long as the modulus."""
+        """The least number with this residue, big-endian and as long as the modulus."""
 
     def is_zero(self, element: Any) -> bool: ...
 
