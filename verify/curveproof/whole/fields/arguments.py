@@ -7,12 +7,6 @@ from curveproof.whole.fields.algebra import Product
 from curveproof.whole.fields.elements import FieldValues
 from curveproof.whole.kernels.calls import own_object
 from curveproof.whole.language.objects import Pointer, Storage
-from curveproof.whole.language.run import Run
-from curveproof.whole.language.types import PointerType
-
-
-def pointer_type(run: Run, field: str) -> PointerType:
-    return PointerType(run.context.definitions.named(f"{run.bundle.prefix}_{field}"))
 
 
 def new_input(values: FieldValues, name: str, *coefficients: Product, const: bool = True) -> Pointer:

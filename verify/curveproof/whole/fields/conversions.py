@@ -5,7 +5,7 @@ from typing import Any
 
 from curveproof.whole.failures import Unproved
 from curveproof.whole.fields.algebra import Product
-from curveproof.whole.fields.arguments import new_input, new_output, pointer_type, read
+from curveproof.whole.fields.arguments import new_input, new_output, read
 from curveproof.whole.fields.elements import FieldValues, values_of
 from curveproof.whole.fields.quadratic import QuadraticValues
 from curveproof.whole.kernels.calls import own_object
@@ -34,7 +34,7 @@ class Reduce(Lemma):
 
     def prove(self, run: Run) -> None:
         values, data = values_of(run, self._field()), run.theory(UnknownOctets).unknown_bytes("in", self.length)
-        self.require_prototype(run, None, pointer_type(run, self._field()), BYTES, SIZE)
+        self.require_prototype(run, None, run.pointer_to(self._field()), BYTES, SIZE)
         r = new_output(values, "r")
         run.call(r, Storage("in", 8, data, callers=True, const=True).start(), self.length)
         if not values.are_equal(
@@ -61,7 +61,7 @@ class QuadraticEqual(Lemma):
 
     def prove(self, run: Run) -> None:
         values = run.theory(FieldValues)
-        self.require_prototype(run, fixed(values.width), *[pointer_type(run, "fe2")] * 2)
+        self.require_prototype(run, fixed(values.width), *[run.pointer_to("fe2")] * 2)
         a, b = ([values.fresh("element") for _ in range(2)] for _ in range(2))
         result = known(run.case, run.call(new_input(values, "a", *a), new_input(values, "b", *b)))
         if result != all(run.case.decide(values.is_zero(x - y)) for x, y in zip(a, b)):

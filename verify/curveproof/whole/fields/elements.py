@@ -14,6 +14,7 @@ from curveproof.whole.failures import Unproved
 from curveproof.whole.fields.algebra import Atom, Product
 from curveproof.whole.fields.residues import Residues
 from curveproof.whole.language.integers import Bits, from_bits
+from curveproof.whole.language.limbs import order_of, scalar_limbs
 from curveproof.whole.language.run import LimbOf, Run, Stored, stored_in
 from curveproof.whole.numbers.forms import Bit, Form
 from curvespec.bundle import Representation
@@ -105,9 +106,8 @@ class FieldValues(Residues):
 class ScalarValues(FieldValues):
     def _representation(self, run: Run) -> Representation:
         """A bundle that has no kernels for this field holds a scalar as a plain number."""
-        assert run.bundle.spec.curve
-        order = run.bundle.spec.curve.order
-        plain = Representation(order, -(-order.bit_length() // run.bundle.limb_bits), 1, order)
+        order = order_of(run)
+        plain = Representation(order, scalar_limbs(run), 1, order)
         return run.bundle.fields.get("sc", plain)
 
 

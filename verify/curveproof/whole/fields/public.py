@@ -5,7 +5,7 @@ from typing import Any
 
 from curveproof.whole.buffers import bytes_difference
 from curveproof.whole.failures import Unproved
-from curveproof.whole.fields.arguments import new_input, new_output, pointer_type, read
+from curveproof.whole.fields.arguments import new_input, new_output, read
 from curveproof.whole.fields.elements import FieldValues
 from curveproof.whole.fields.mathematics import UnknownField
 from curveproof.whole.language.integers import INT, UNSIGNED, known
@@ -69,7 +69,7 @@ def _argument(
         inputs += [run.theory(UnknownOctets).unknown_bytes(name, size)] if is_input else []
         return BYTES, Storage(name, 8, inputs[-1] if is_input else [None] * size, callers=True, const=is_input).start()
     if parameter.direction is Direction.OUT:
-        return pointer_type(run, field), new_output(values, name, degree)
+        return run.pointer_to(field), new_output(values, name, degree)
     run.assumes(_ELEMENTS)
     at = new_input(values, name, *(values.fresh("element") for _ in range(degree)), const=is_input)
     if first and run.case.choose(2):
@@ -77,7 +77,7 @@ def _argument(
             first.write(values.width, at.storage.cells)
         at = first
     inputs.append([read(values, at, place) for place in range(degree)])
-    return pointer_type(run, field), at
+    return run.pointer_to(field), at
 
 
 def _holds(run: Run, at: Pointer, wanted: Any) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 from curveproof.model.primes import split_twos
 from curveproof.whole.failures import Unproved
 from curveproof.whole.fields.algebra import Atom, Product
-from curveproof.whole.fields.arguments import new_input, new_output, pointer_type, read, require_apart, write
+from curveproof.whole.fields.arguments import new_input, new_output, read, require_apart, write
 from curveproof.whole.fields.elements import FieldValues
 from curveproof.whole.language.hints import HintFunctions, Predicate
 from curveproof.whole.language.integers import as_number, fixed, known
@@ -83,7 +83,7 @@ class SquareRoot(Lemma):
 
     def prove(self, run: Run) -> None:
         values, squarings, is_ratio = run.theory(FieldValues), run.theory(Squarings), self.symbol.endswith("ratio")
-        self.require_prototype(run, fixed(values.width), *[pointer_type(run, "fe")] * (2 + is_ratio))
+        self.require_prototype(run, fixed(values.width), *[run.pointer_to("fe")] * (2 + is_ratio))
         v, kind = values.fresh("unit") if is_ratio else values.one, ("zero", "square", "no square")[run.case.choose(3)]
         u = values.zero if kind == "zero" else values.fresh("unit")
         if kind == "square":

@@ -6,31 +6,13 @@ from typing import Any
 from curveproof.whole.failures import require
 from curveproof.whole.fields.elements import ScalarValues
 from curveproof.whole.gcds.multiples import CoprimePairs, Multiples
-from curveproof.whole.gcds.operands import (
-    cells_at,
-    cells_for,
-    limb_type,
-    limbs_for,
-    new_limbs,
-    number_at,
-    order_of,
-    require_apart,
-    write,
-)
+from curveproof.whole.gcds.operands import cells_at, cells_for, limb_type, new_limbs, number_at, require_apart, write
 from curveproof.whole.kernels.calls import own_object
 from curveproof.whole.language.integers import as_number, from_bits
+from curveproof.whole.language.limbs import limbs_of_bits, order_of, scalar_limbs
 from curveproof.whole.language.run import Run
-from curveproof.whole.language.types import PointerType
 from curveproof.whole.numbers.forms import number_of
 from curveproof.whole.obligations import Lemma
-
-
-def _scalar_limbs(run: Run) -> int:
-    return limbs_for(run, order_of(run).bit_length())
-
-
-def _to_scalar(run: Run) -> PointerType:
-    return PointerType(run.context.definitions.named(f"{run.bundle.prefix}_sc"))
 
 
 @dataclass(frozen=True)
@@ -40,8 +22,8 @@ class Divide(Lemma):
     outline = "v:ppp"
 
     def _sizes(self, run: Run) -> tuple[int, int]:
-        self.require_prototype(run, None, *[_to_scalar(run)] * 3)
-        return order_of(run), _scalar_limbs(run)
+        self.require_prototype(run, None, *[run.pointer_to("sc")] * 3)
+        return order_of(run), scalar_limbs(run)
 
     def prove(self, run: Run) -> None:
         (n, limbs), case = self._sizes(run), run.case
@@ -70,19 +52,19 @@ class Halve(Lemma):
     outline = "v:pn"
 
     def _bits(self, run: Run) -> int:
-        self.require_prototype(run, None, _to_scalar(run), limb_type(run))
-        return _scalar_limbs(run) * run.bundle.limb_bits
+        self.require_prototype(run, None, run.pointer_to("sc"), limb_type(run))
+        return scalar_limbs(run) * run.bundle.limb_bits
 
     def prove(self, run: Run) -> None:
         size, width = self._bits(run), run.bundle.limb_bits
         bits = run.case.unknowns.bits("a, then the carry", size + 1)
-        a = new_limbs(run, "a", [from_bits(bits[at : at + width]) for at in range(0, size, width)])
+        a = new_limbs(run, "a", limbs_of_bits(bits, width, size // width))
         run.call(a, from_bits(bits[size:]))
         require(run.case.are_equal(number_at(run, a, size // width), number_of(bits[1:])), "a is halved")
 
     def stand_in(self, run: Run, *arguments: Any) -> None:
         size, case = self._bits(run), run.case
-        a, carry, limbs = arguments[0], as_number(case, arguments[1]), _scalar_limbs(run)
+        a, carry, limbs = arguments[0], as_number(case, arguments[1]), scalar_limbs(run)
         require(case.holds(carry, 0, 1), "the carry is 0 or 1")
         half, lowest = case.divide(number_at(run, a, limbs) + carry * (1 << size), 2)
         case.assume(lowest - case.is_within(lowest, 1, 1), 0, 0)  # congruences can use only equations

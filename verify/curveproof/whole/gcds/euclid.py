@@ -5,17 +5,9 @@ from typing import Any
 
 from curveproof.whole.failures import require
 from curveproof.whole.gcds.multiples import Multiples, Powers
-from curveproof.whole.gcds.operands import (
-    cells_for,
-    limb_type,
-    limbs_for,
-    new_limbs,
-    number_at,
-    order_of,
-    require_apart,
-    write,
-)
+from curveproof.whole.gcds.operands import cells_for, limb_type, new_limbs, number_at, require_apart, write
 from curveproof.whole.language.integers import UNSIGNED, as_number, known
+from curveproof.whole.language.limbs import limbs_for, order_of, scalar_limbs
 from curveproof.whole.language.run import Run
 from curveproof.whole.language.types import PointerType
 from curveproof.whole.obligations import Lemma
@@ -24,7 +16,7 @@ from curveproof.whole.obligations import Lemma
 def _sizes(run: Run) -> tuple[int, int, int]:
     """The limbs in a scalar and in a short one, which has room for a sign, and the bits in a short one."""
     bits = order_of(run).bit_length()
-    return limbs_for(run, bits), limbs_for(run, bits // 2 + 2), bits // 2 + 1
+    return scalar_limbs(run), limbs_for(run, bits // 2 + 2), bits // 2 + 1
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ from curveproof.whole.gcds.steps import Steps
 from curveproof.whole.language.hints import Hint
 from curveproof.whole.language.interpreter import hints_in
 from curveproof.whole.language.run import Context, Run
-from curveproof.whole.language.types import PointerType
 from curveproof.whole.obligations import Obligation
 from curvespec.kernels import KernelId
 
@@ -28,7 +27,7 @@ class Inversion(Obligation):
 
     def prove(self, run: Run) -> None:
         case, values = run.case, values_of(run, self.field)
-        element = PointerType(run.context.definitions.named(f"{run.bundle.prefix}_{self.field}"))
+        element = run.pointer_to(self.field)
         self.require_prototype(run, None, element, element)
         require(values.prime > 2, "the modulus is odd")
         if run.bundle.version == "0.1.0":

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from curveproof.whole.failures import Unproved, require
+from curveproof.whole.failures import require
 from curveproof.whole.kernels.calls import Cells, own_object
 from curveproof.whole.language.integers import IntegerType, fixed
+from curveproof.whole.language.limbs import limbs_of_number
 from curveproof.whole.language.objects import Pointer, Storage
 from curveproof.whole.language.run import LimbOf, Run, Stored, StoredNumber, stored_in
 from curveproof.whole.numbers.cases import Number
@@ -26,17 +27,6 @@ class SignedNumber(Stored):
         return self.value + (is_negative << run.bundle.limb_bits * self.limbs)
 
 
-def order_of(run: Run) -> int:
-    """The spec's check has shown that it is prime."""
-    if run.bundle.spec.curve is None:
-        raise Unproved("this is a function on scalars, and the spec has no curve")
-    return run.bundle.spec.curve.order
-
-
-def limbs_for(run: Run, bits: int) -> int:
-    return -(-bits // run.bundle.limb_bits)
-
-
 def limb_type(run: Run) -> IntegerType:
     return fixed(run.bundle.limb_bits)
 
@@ -45,7 +35,7 @@ def cells_for(run: Run, value: Number, limbs: int, signed: bool = False) -> Cell
     """The value must fit."""
     form, width = run.case.now(value), run.bundle.limb_bits
     if not form.terms:
-        return [form.constant >> width * place & (1 << width) - 1 for place in range(limbs)]
+        return limbs_of_number(form.constant, width, limbs)
     return list((SignedNumber if signed else StoredNumber)(form, limbs).cells())
 
 

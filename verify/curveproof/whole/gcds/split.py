@@ -14,16 +14,15 @@ from curveproof.whole.gcds.operands import (
     cells_at,
     cells_for,
     limb_type,
-    limbs_for,
     new_limbs,
     number_at,
     number_in,
-    order_of,
     require_apart,
     write,
 )
 from curveproof.whole.kernels.calls import Cells, own_object
-from curveproof.whole.language.integers import UNSIGNED, from_bits, known
+from curveproof.whole.language.integers import UNSIGNED, known
+from curveproof.whole.language.limbs import limbs_for, limbs_of_bits, order_of, scalar_limbs
 from curveproof.whole.language.run import Context, LimbOf, Run, StoredNumber
 from curveproof.whole.language.types import PointerType
 from curveproof.whole.numbers.cases import Number
@@ -50,12 +49,12 @@ class SplitScalar(Lemma):
     def any_part(self, run: Run, name: Any, columns: int, limbs: int) -> tuple[Form, Cells]:
         """A number of so many bits, and its limbs."""
         bits, width = run.case.unknowns.bits(name, columns), run.bundle.limb_bits
-        return number_of(bits), [from_bits(bits[place * width :][:width]) for place in range(limbs)]
+        return number_of(bits), limbs_of_bits(bits, width, limbs)
 
     def _sizes(self, run: Run) -> tuple[Split, int, int]:
         self.require_prototype(run, None, *[PointerType(limb_type(run))] * 2)
         split = run.context.once(_table, self.table)
-        return split, limbs_for(run, order_of(run).bit_length()), limbs_for(run, split.word)
+        return split, scalar_limbs(run), limbs_for(run, split.word)
 
     def prove(self, run: Run) -> None:
         """A word that is congruent to a part is that part, since both are below the same power of 2."""

@@ -38,9 +38,7 @@ class Layout:
         return split(words, self.function.word_bits, self.width)
 
     def member(self, ctx: Any, name: str) -> Pointer:
-        if isinstance(self.kind, StructType):
-            return pointer(ctx).member_of(self.kind, name)
-        return pointer(ctx).typed(self.kind).member(name)
+        return pointer(ctx).member_of(self.kind, name)
 
     def read(self, ctx: Any, name: str) -> list[Any]:
         return self.member(ctx, name).read(*shape(self.members[name])) if name in self.members else []

@@ -5,6 +5,7 @@ from curveproof.prove.kernels import KernelProofs, kernel_file
 from curveproof.whole.hashes.digests import hash_of
 from curveproof.whole.hashes.rounds import BATCH
 from curveproof.whole.hashes.words import split
+from curveproof.whole.language.limbs import limbs_of_number
 from curveproof.whole.specifications.hashes import Hash, KnownWords, Words
 from curveproof.whole.specifications.nonces import INNER_PAD, OUTER_PAD
 from curvespec.bundle import Bundle
@@ -33,8 +34,8 @@ def check_hash_tables(bundle: Bundle, kernels: KernelProofs) -> dict[str, Claim]
     names = [name for name in _TABLES if name in kernels.tables and bundle.version != "0.1.0"]
     for name in names:
         function, width = hash_of(bundle), bundle.limb_bits
-        places = range(kernels.table_limbs[name])
-        limbs = [entry >> width * place & (1 << width) - 1 for entry in kernels.tables[name] for place in places]
+        count = kernels.table_limbs[name]
+        limbs = [limb for entry in kernels.tables[name] for limb in limbs_of_number(entry, width, count)]
         if limbs != split(_TABLES[name](function), function.word_bits, width):
             cause = f"the table {name} does not hold the words that {function.standard} gives"
             raise Refusal(cause, file=kernel_file(bundle))

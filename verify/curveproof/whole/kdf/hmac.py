@@ -20,7 +20,7 @@ from curveproof.whole.obligations import PublicFunction
 from curveproof.whole.signatures.checked_hash import Checked, any_message, are_same
 from curveproof.whole.signatures.external import ExternalHash
 from curveproof.whole.signatures.functions import unless_the_hash_fails
-from curveproof.whole.signatures.operands import input_bytes, member, pointer_to, read_bytes
+from curveproof.whole.signatures.operands import input_bytes, read_bytes
 from curveproof.whole.signatures.streaming import UNCHANGED, Step, any_piece, hash_holds, hold_in_hash
 from curveproof.whole.specifications import kdf, nonces
 from curveproof.whole.specifications.octets import Octets
@@ -32,9 +32,9 @@ class _Mac:
 
     def __init__(self, run: Run) -> None:
         run.assumes(UNCHANGED)
-        self.run, self.m, self.kind = run, run.theory(UnknownKeys), pointer_to(run, "hmac_ctx")
+        self.run, self.m, self.kind = run, run.theory(UnknownKeys), run.pointer_to("hmac_ctx")
         self.ctx = new_object("ctx", self.kind.target)
-        self.hash, self.key = (member(self.ctx, self.kind.target, name) for name in ("hash", "key"))
+        self.hash, self.key = (self.ctx.member_of(self.kind.target, name) for name in ("hash", "key"))
 
     def _progress(self, block: Octets, *pieces: Span) -> Any:
         return self.m.digests.message(nonces.padded(self.m, block, nonces.INNER_PAD), *pieces)

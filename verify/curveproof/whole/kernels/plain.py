@@ -6,6 +6,7 @@ from typing import Any
 from curveproof.whole.failures import Unproved
 from curveproof.whole.kernels.calls import Cells, KernelCall, Meaning
 from curveproof.whole.language.integers import BITWISE, Bits, as_bits, bits_of, from_bits, known
+from curveproof.whole.language.limbs import limbs_of_bits, limbs_of_number
 from curveproof.whole.language.run import Run, StoredNumber
 from curveproof.whole.numbers.forms import Bit, Form, number_of
 
@@ -46,7 +47,7 @@ def _sum(sign: int, run: Run, a: Cells, b: Cells) -> list[Any]:
         case.equations.append(number_of(bits) - result)
     else:
         bits = bits_of(result.constant % capacity)
-    return [[from_bits(bits[place * width :][:width]) for place in range(len(a))], carry]
+    return [limbs_of_bits(bits, width, len(a)), carry]
 
 
 def _multiply_add(run: Run, t: Cells, a: Cells, b: Cells) -> list[Cells]:
@@ -59,7 +60,7 @@ def _stored(run: Run, number: Form, limbs: int) -> Cells:
     if number.terms:
         return list(StoredNumber(number, limbs).cells())
     width = run.bundle.limb_bits
-    return [number.constant >> width * place & (1 << width) - 1 for place in range(limbs)]
+    return limbs_of_number(number.constant, width, limbs)
 
 
 def _push_bit(run: Run, *words: Any) -> list[Bits]:
@@ -82,4 +83,4 @@ def _fold_digit(run: Run, digit: Any, size: int) -> list[Bits]:
 def _get(table: str, run: Run, index: Any) -> list[Cells]:
     kernels, width = run.context.kernels, run.bundle.limb_bits
     entry = kernels.tables[table][known(run.case, index)]
-    return [[entry >> width * place & (1 << width) - 1 for place in range(kernels.table_limbs[table])]]
+    return [limbs_of_number(entry, width, kernels.table_limbs[table])]

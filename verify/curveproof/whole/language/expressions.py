@@ -150,7 +150,7 @@ class Expressions:
                 outer, base = self.address(node.name) if node.type == "." else _pointee(self.value(node.name))
                 name = node.field.name
                 if isinstance(outer, RecordType) and name in outer.members:
-                    return outer.members[name], lambda frame: base(frame).typed(outer).member(name)
+                    return outer.members[name], lambda frame: base(frame).member_of(outer, name)
                 if isinstance(outer, StructType) and name in outer.members:
                     return outer.members[name][1], lambda frame: base(frame).member_of(outer, name)
         raise Unproved("this has no address")

@@ -229,8 +229,12 @@ class Pointer(NamedTuple):
         member: Pointer = self.read(self.storage.width, 1)[0][name]
         return member
 
-    def member_of(self, kind: StructType, name: str) -> Pointer:
-        """A proof may hold such a struct as a record, which allows less: no access then spans two members."""
+    def member_of(self, kind: CType, name: str) -> Pointer:
+        """Of a struct of this type. A proof may hold any as a record, which allows less: no access spans two members."""
+        if not isinstance(kind, StructType | RecordType) or name not in kind.members:
+            raise Unproved(f"{self.storage.name} has no member {name}")
+        if isinstance(kind, RecordType):
+            return self.typed(kind).member(name)
         if isinstance(self.storage.width, RecordType):
             return self.typed(RecordType({key: each for key, (_, each) in kind.members.items()})).member(name)
         first, member = kind.members[name]

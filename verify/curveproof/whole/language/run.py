@@ -11,6 +11,7 @@ from curveproof.whole.failures import Unproved
 from curveproof.whole.language.definitions import Definitions
 from curveproof.whole.language.integers import as_number, known
 from curveproof.whole.language.objects import ByteOf, Bytes, Storage
+from curveproof.whole.language.types import PointerType
 from curveproof.whole.numbers.cases import ProofCase
 from curveproof.whole.numbers.forms import Form, as_form, simplest
 from curvespec.bundle import Bundle, Proof
@@ -88,6 +89,10 @@ class Run:
 
     def assumes(self, *assumptions: str) -> None:
         self.premises.assumptions.update(dict.fromkeys(assumptions))
+
+    def pointer_to(self, name: str) -> PointerType:
+        """To one of the bundle's types, by its name less the prefix."""
+        return PointerType(self.context.definitions.named(f"{self.bundle.prefix}_{name}"))
 
     def as_integer(self, cell: Any) -> Any:
         """What C gets when it reads a cell."""

@@ -5,7 +5,8 @@ from typing import Any
 
 from curveproof.whole.failures import Unproved
 from curveproof.whole.kernels.calls import own_object
-from curveproof.whole.language.integers import UNSIGNED, from_bits, known
+from curveproof.whole.language.integers import UNSIGNED, known
+from curveproof.whole.language.limbs import limbs_of_bits, scalar_limbs
 from curveproof.whole.language.objects import Pointer, Storage, new_object, pointer
 from curveproof.whole.language.run import Run
 from curveproof.whole.language.types import BYTES, PointerType
@@ -32,9 +33,6 @@ class _Multiplication(OnAScalar, Lemma):
         store, curve = run.theory(PointStore), run.bundle.spec.curve
         return int(not curve or curve.signature != "eddsa" or store.working == "inverted"), store.group.order - 1
 
-    def _limbs(self, run: Run) -> int:
-        return -(-run.theory(PointStore).group.order.bit_length() // run.bundle.limb_bits)
-
     def _bits(self, run: Run) -> tuple[Form, ...]:
         return run.case.unknowns.bits("k", run.theory(PointStore).group.order.bit_length())
 
@@ -43,19 +41,19 @@ class _Multiplication(OnAScalar, Lemma):
 
     def _arguments(self, run: Run) -> tuple[Pointer, Pointer, Form]:
         store, width = run.theory(PointStore), run.bundle.limb_bits
-        kind, limb = store.type(store.working), run.context.definitions.named(f"{run.bundle.prefix}_limb")
-        self.require_prototype(run, None, PointerType(kind), PointerType(limb))
+        kind = store.type(store.working)
+        self.require_prototype(run, None, PointerType(kind), run.pointer_to("limb"))
         bits = [bit if self.scalar is None else self.scalar >> i & 1 for i, bit in enumerate(self._bits(run))]
         run.case.assume(number_of(bits), *self._range(run))
-        cells = [from_bits(bits[place * width :][:width]) for place in range(self._limbs(run))]
+        cells = limbs_of_bits(bits, width, scalar_limbs(run))
         return new_object("r", kind), Storage("k", width, cells, const=True).start(), number_of(bits)
 
     def _scalar(self, run: Run, at: Any) -> Form:
-        return run.number_in(own_object(at).read(run.bundle.limb_bits, self._limbs(run)))
+        return run.number_in(own_object(at).read(run.bundle.limb_bits, scalar_limbs(run)))
 
     def applies(self, run: Run, *arguments: Any) -> bool:
         (r, k), store = map(own_object, arguments), run.theory(PointStore)
-        is_apart = not r.overlaps(store.width, store.size(store.working), k, self._limbs(run))
+        is_apart = not r.overlaps(store.width, store.size(store.working), k, scalar_limbs(run))
         return is_apart and run.case.holds(self._scalar(run, k), *self._range(run))
 
     def _require(self, run: Run, found: Point | None, wanted: Point) -> None:

@@ -9,7 +9,8 @@ from typing import Any
 
 from curveproof.whole.failures import Unproved, require
 from curveproof.whole.kernels.calls import own_object
-from curveproof.whole.language.integers import UNSIGNED, fixed, from_bits, known
+from curveproof.whole.language.integers import UNSIGNED, fixed, known
+from curveproof.whole.language.limbs import limbs_of_bits, scalar_limbs
 from curveproof.whole.language.objects import Pointer, Storage, new_object, require_apart
 from curveproof.whole.language.run import Run, Stored, stored_in
 from curveproof.whole.language.types import PointerType
@@ -115,14 +116,11 @@ class Mul2(Lemma):
     outline = "v:pppp"
     on_points: bool = True
 
-    def _limbs(self, run: Run) -> int:
-        return -(-run.theory(PointStore).group.order.bit_length() // run.bundle.limb_bits)
-
     def _new_scalar(self, run: Run, name: str) -> tuple[Pointer, Form]:
         order, width = run.theory(PointStore).group.order, run.bundle.limb_bits
         bits = run.case.unknowns.bits(name, order.bit_length())
         run.case.assume(number_of(bits), 0, order - 1)
-        cells = [from_bits(bits[place * width :][:width]) for place in range(self._limbs(run))]
+        cells = limbs_of_bits(bits, width, scalar_limbs(run))
         return Storage(name, width, cells, const=True).start(), number_of(bits)
 
     def prove(self, run: Run) -> None:
@@ -147,7 +145,7 @@ class Mul2(Lemma):
     def _total(self, run: Run, *arguments: Any) -> Point | None:
         store, total = run.theory(PointStore), list[Point | None]()
         for at, limbs in (arguments[:2], arguments[2:]):
-            cells = own_object(limbs).read(store.width, self._limbs(run))
+            cells = own_object(limbs).read(store.width, scalar_limbs(run))
             require(run.is_below(cells, store.group.order), "a scalar is below n")
             point = store.read(at, store.working, store.starts_with_z_one)
             is_operand = point and store.group.is_identity(point * store.group.order)

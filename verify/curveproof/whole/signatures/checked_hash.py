@@ -24,7 +24,7 @@ from curveproof.whole.numbers.cases import ProofCase
 from curveproof.whole.obligations import Lemma
 from curveproof.whole.signatures.external import ExternalHash
 from curveproof.whole.signatures.mathematics import UnknownScalars
-from curveproof.whole.signatures.operands import input_bytes, member, pointer_to, read_bytes
+from curveproof.whole.signatures.operands import input_bytes, read_bytes
 from curveproof.whole.specifications.octets import Octets
 
 STUCK = "16 aligned bytes of a digest are one repeated 4-byte word, or are those of an earlier digest or of a constant"
@@ -77,8 +77,8 @@ class Checked:
 
     def __init__(self, run: Run, at: Any) -> None:
         self.run, self.external, self.size = run, run.theory(ExternalHash), run.theory(UnknownScalars).digest_bytes
-        kind = pointer_to(run, "checked_hash_ctx").target
-        self.hash, self.last, self.failed = (member(at, kind, name) for name in ("hash", "last", "failed"))
+        kind = run.pointer_to("checked_hash_ctx").target
+        self.hash, self.last, self.failed = (pointer(at).member_of(kind, name) for name in ("hash", "last", "failed"))
 
     def has_failed(self) -> bool:
         flag = known(self.run.case, read_bytes(self.run, self.failed, 1)[0])
@@ -129,7 +129,7 @@ class Checked:
 @dataclass(frozen=True)
 class _Step(Lemma):
     def any_context(self, run: Run, progress: Progress | None, *others: Any) -> tuple[Pointer, Checked]:
-        kind = pointer_to(run, "checked_hash_ctx")
+        kind = run.pointer_to("checked_hash_ctx")
         self.require_prototype(run, None, kind, *others)
         checked = Checked(run, ctx := new_object("ctx", kind.target))
         checked.make_any(progress)

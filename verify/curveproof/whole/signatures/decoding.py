@@ -21,7 +21,7 @@ from curveproof.whole.language.types import BYTES
 from curveproof.whole.numbers.forms import Form
 from curveproof.whole.obligations import Lemma
 from curveproof.whole.signatures.mathematics import UnknownScalars
-from curveproof.whole.signatures.operands import input_bytes, pointer_to, read_bytes
+from curveproof.whole.signatures.operands import input_bytes, read_bytes
 from curveproof.whole.signatures.points import Pair, UnknownSignatures
 from curveproof.whole.specifications import eddsa
 from curvespec.formulas import FormulaId
@@ -66,7 +66,7 @@ class Decode(Lemma):
         return self.file == f"{run.bundle.prefix}_eddsa.c"
 
     def prove(self, run: Run) -> None:
-        m, element = run.theory(_Decoding), pointer_to(run, "fe")
+        m, element = run.theory(_Decoding), run.pointer_to("fe")
         self.require_prototype(run, UNSIGNED, element, element, BYTES, UNSIGNED)
         data, negate = m.unknown_bytes("in", m.digest_bytes // 2), run.case.choose(2)
         outputs = [elements.new_output(m.values, name) for name in "xy"]

@@ -105,7 +105,7 @@ class ExternalHash:
 
 
 def _state(ctx: Any) -> Pointer:
-    return pointer(ctx).typed(OPAQUE).member(OPAQUE_MEMBER)
+    return pointer(ctx).member_of(OPAQUE, OPAQUE_MEMBER)
 
 
 def _init(run: Run, ctx: Any) -> None:

@@ -8,7 +8,8 @@ from curveproof.whole.buffers import same_byte
 from curveproof.whole.failures import require
 from curveproof.whole.hashes.contexts import Contexts
 from curveproof.whole.language.hints import Predicate
-from curveproof.whole.language.integers import SIZE, UNSIGNED, any_size, as_bits, as_number, bits_of, from_bits, known
+from curveproof.whole.language.integers import SIZE, UNSIGNED, any_size, as_bits, as_number, bits_of, known
+from curveproof.whole.language.limbs import limbs_of_bits
 from curveproof.whole.language.messages import Message, Span
 from curveproof.whole.language.objects import Storage, pointer, require_apart
 from curveproof.whole.language.run import Run
@@ -21,7 +22,6 @@ from curveproof.whole.signatures.mathematics import UnknownScalars
 from curveproof.whole.signatures.operands import (
     input_bytes,
     new_scalar,
-    pointer_to,
     read_bytes,
     reduced_scalar_cells,
     scalar_cells,
@@ -48,7 +48,7 @@ class HashToScalar(Lemma):
         return isinstance(source, Message) and source.const
 
     def prove(self, run: Run) -> None:
-        self.require_prototype(run, None, pointer_to(run, "sc"), BYTES, SIZE)
+        self.require_prototype(run, None, run.pointer_to("sc"), BYTES, SIZE)
         m, case = run.theory(UnknownScalars), run.case
         length: Any = case.choose(m.scalar_bytes + 2)
         if length > m.scalar_bytes:
@@ -77,11 +77,11 @@ class Nonce(Lemma):
         return (self.symbol == "generate") == run.theory(UnknownScalars).hash_is_external
 
     def prove(self, run: Run) -> None:
-        m, case, width, scalar = run.theory(UnknownScalars), run.case, run.bundle.limb_bits, pointer_to(run, "sc")
+        m, case, width, scalar = run.theory(UnknownScalars), run.case, run.bundle.limb_bits, run.pointer_to("sc")
         self.require_prototype(run, UNSIGNED if m.hash_is_external else None, scalar, BYTES, scalar, BYTES, UNSIGNED)
         priv, bits = m.unknown_bytes("priv", m.scalar_bytes), case.unknowns.bits("e", m.scalar_bits)
         extra = m.unknown_bytes("extra", _EXTRA_BYTES) if case.choose(2) else []
-        e = new_scalar(run, "e", [from_bits(bits[width * place :][:width]) for place in range(m.scalars.limbs)])
+        e = new_scalar(run, "e", limbs_of_bits(bits, width, m.scalars.limbs))
         k, skip = new_scalar(run, "k"), case.fresh(0, MOST_NONCES)
         specification = partial(nonces.nonce, m, [*priv, *big_endian(bits, m.scalar_bytes), *extra], skip)
         run.theory(Lockstep).specification = specification

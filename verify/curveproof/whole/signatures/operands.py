@@ -8,22 +8,7 @@ from curveproof.whole.fields.elements import ScalarValues
 from curveproof.whole.kernels.calls import Cells, own_object
 from curveproof.whole.language.objects import Pointer, Storage, pointer
 from curveproof.whole.language.run import Run, StoredNumber
-from curveproof.whole.language.types import PointerType, StructType, shape
 from curveproof.whole.numbers.cases import Number
-
-
-def pointer_to(run: Run, name: str) -> PointerType:
-    """To one of the bundle's types, by its name less the prefix."""
-    return PointerType(run.context.definitions.named(f"{run.bundle.prefix}_{name}"))
-
-
-def member(at: Any, kind: Any, name: str) -> Pointer:
-    """Of a struct of this type."""
-    require(name in getattr(kind, "members", ()), f"a struct has the member {name}")
-    if not isinstance(kind, StructType):
-        return pointer(at).typed(kind).member(name)
-    first, its_kind = kind.members[name]
-    return pointer(at).part(kind.width, 0, kind.cells).part(kind.width, first, shape(its_kind)[1])
 
 
 def input_bytes(name: str, data: Sequence[Any]) -> Pointer:

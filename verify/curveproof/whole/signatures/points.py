@@ -16,7 +16,7 @@ from curveproof.whole.points.group import G, Point
 from curveproof.whole.points.mathematics import UnknownPoints
 from curveproof.whole.points.storage import PointStore
 from curveproof.whole.signatures.mathematics import UnknownScalars
-from curveproof.whole.signatures.operands import new_scalar, pointer_to, reduced_scalar_cells
+from curveproof.whole.signatures.operands import new_scalar, reduced_scalar_cells
 from curveproof.whole.specifications.keys import valid_key
 from curveproof.whole.specifications.octets import Octets
 
@@ -83,7 +83,7 @@ class XMatches(Lemma):
 
     def prove(self, run: Run) -> None:
         m, store = run.theory(UnknownSignatures), run.theory(PointStore)
-        self.require_prototype(run, UNSIGNED, pointer_to(run, "point"), pointer_to(run, "sc"))
+        self.require_prototype(run, UNSIGNED, run.pointer_to("point"), run.pointer_to("sc"))
         require(store.model == "weierstrass", "the curve is a Weierstrass one")
         point, r = store.group.new_base(m.curve.order, is_identity=False), run.case.fresh(0, m.curve.order - 1)
         x = store.values.number(store.coordinates.affine(point)[0])

@@ -21,7 +21,7 @@ from curveproof.whole.signatures.checked_hash import Checked, any_message
 from curveproof.whole.signatures.external import ExternalHash
 from curveproof.whole.signatures.functions import unless_the_hash_fails
 from curveproof.whole.signatures.mathematics import UnknownScalars
-from curveproof.whole.signatures.operands import input_bytes, member, pointer_to
+from curveproof.whole.signatures.operands import input_bytes
 from curveproof.whole.signatures.points import UnknownSignatures
 from curveproof.whole.specifications import eddsa
 from curvespec.status import Status
@@ -57,11 +57,11 @@ class _Stream:
 
     def __init__(self, run: Run) -> None:
         run.assumes(UNCHANGED)
-        self.run, self.m, self.kind = run, run.theory(UnknownSignatures), pointer_to(run, "eddsa_verify_ctx")
+        self.run, self.m, self.kind = run, run.theory(UnknownSignatures), run.pointer_to("eddsa_verify_ctx")
         self.ctx, self.size = new_object("ctx", self.kind.target), self.m.digest_bytes // 2
         self.sig, self.pub = self.m.unknown_bytes("sig", 2 * self.size), self.m.unknown_bytes("pub", self.size)
-        self.hash = member(self.ctx, self.kind.target, "hash")
-        self.copies = [(member(self.ctx, self.kind.target, name), getattr(self, name)) for name in ("sig", "pub")]
+        self.hash = self.ctx.member_of(self.kind.target, "hash")
+        self.copies = [(self.ctx.member_of(self.kind.target, name), getattr(self, name)) for name in ("sig", "pub")]
 
     def _progress(self, *pieces: Span) -> Any:
         return self.m.digests.message(eddsa.domain(self.m), self.sig[: self.size], self.pub, *pieces)

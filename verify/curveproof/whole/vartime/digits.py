@@ -18,7 +18,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from curveproof.whole.failures import Unproved
-from curveproof.whole.gcds.operands import order_of
 from curveproof.whole.language.hints import HintFunctions, Predicate
 from curveproof.whole.language.integers import (
     EXACT,
@@ -33,6 +32,7 @@ from curveproof.whole.language.integers import (
     known,
     operate,
 )
+from curveproof.whole.language.limbs import order_of
 from curveproof.whole.language.objects import Pointer, new_object, pointer
 from curveproof.whole.language.run import Context, Run
 from curveproof.whole.language.types import CType, PointerType, RecordType

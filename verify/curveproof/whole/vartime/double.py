@@ -7,10 +7,10 @@ from itertools import product
 from typing import Any
 
 from curveproof.whole.failures import require
-from curveproof.whole.gcds.operands import order_of
 from curveproof.whole.gcds.split import SplitScalar
 from curveproof.whole.kernels.calls import Cells, own_object
 from curveproof.whole.language.integers import UNSIGNED, fixed, known
+from curveproof.whole.language.limbs import order_of, scalar_limbs
 from curveproof.whole.language.objects import Pointer, Storage, new_object, require_apart
 from curveproof.whole.language.run import Run, StoredNumber
 from curveproof.whole.language.types import PointerType
@@ -21,7 +21,7 @@ from curveproof.whole.points.blame import Troubles
 from curveproof.whole.points.group import G, Point
 from curveproof.whole.vartime.recoding import digits_of
 from curveproof.whole.vartime.running import ELEMENTS, OnPoints, RunningSums
-from curveproof.whole.vartime.scalars import Scalar, number_at, scalar_limbs
+from curveproof.whole.vartime.scalars import Scalar, number_at
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from curveproof.tables import odd_shape
 from curveproof.whole.failures import require
 from curveproof.whole.fields.elements import ScalarValues
 from curveproof.whole.gcds.multiples import Multiples
-from curveproof.whole.gcds.operands import order_of
 from curveproof.whole.kernels.calls import Cells, own_object
 from curveproof.whole.language.integers import UNSIGNED, fixed, known
+from curveproof.whole.language.limbs import order_of, scalar_limbs
 from curveproof.whole.language.objects import Pointer, Row, Storage, new_object, require_apart
 from curveproof.whole.language.run import Run, StoredNumber
 from curveproof.whole.language.types import PointerType
@@ -20,7 +20,7 @@ from curveproof.whole.numbers.forms import Form
 from curveproof.whole.obligations import Lemma
 from curveproof.whole.points.group import G, Point
 from curveproof.whole.vartime.running import OnPoints, RunningSums
-from curveproof.whole.vartime.scalars import number_at, scalar_limbs
+from curveproof.whole.vartime.scalars import number_at
 
 
 class _OddMultiples(Row):

@@ -16,17 +16,17 @@ from typing import Any
 from curveproof.prove.joint import DIGITS, JointColumns
 from curveproof.prove.kernels import kernel_file
 from curveproof.whole.failures import Unproved, require
-from curveproof.whole.gcds.operands import order_of
 from curveproof.whole.kernels.calls import Cells, KernelCall, Meaning, own_object
 from curveproof.whole.language.hints import HintFunctions, Predicate
 from curveproof.whole.language.integers import Foreign, as_number, fixed, from_bits, known
+from curveproof.whole.language.limbs import order_of, scalar_limbs
 from curveproof.whole.language.objects import ByteOf, Row, Storage, SymbolicArray, pointer
 from curveproof.whole.language.run import Context, Run
 from curveproof.whole.language.types import BYTES, PointerType
 from curveproof.whole.numbers.cases import Number
 from curveproof.whole.numbers.forms import Form, Monomial, number_of, simplest
 from curveproof.whole.obligations import Lemma
-from curveproof.whole.vartime.scalars import Scalar, Shifts, number_at, scalar_limbs
+from curveproof.whole.vartime.scalars import Scalar, Shifts, number_at
 from curveproof.whole.vartime.sums import Equations, Sum, scaled
 
 LITTLE_ENDIAN = "a limb is stored with its least significant byte first, as on the CPU that the kernels are for"

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from curveproof.whole.failures import Unproved
-from curveproof.whole.gcds.operands import order_of
 from curveproof.whole.kernels.calls import own_object
 from curveproof.whole.language.hints import HintFunctions
 from curveproof.whole.language.integers import EXACT, Foreign, IntegerType, as_number, from_bits, known
+from curveproof.whole.language.limbs import scalar_limbs
 from curveproof.whole.language.objects import Storage, SymbolicArray, pointer
 from curveproof.whole.language.run import Run
 from curveproof.whole.numbers.cases import Number, ProofCase
@@ -93,10 +93,6 @@ def number_at(run: Run, limbs: Any, bound: int, count: int = 0) -> Number:
     if not run.is_below(cells, bound):
         raise Unproved(f"the scalar in {storage.name} may not be below the bound that the contract sets")
     return run.number_in(cells)
-
-
-def scalar_limbs(run: Run) -> int:
-    return -(-order_of(run).bit_length() // run.bundle.limb_bits)
 
 
 @dataclass(frozen=True)
