@@ -19,7 +19,7 @@ from curveproof.whole.obligations import PublicFunction
 from curveproof.whole.octets import UnknownOctets
 from curveproof.whole.outputs import Output
 from curveproof.whole.specifications.octets import Octets, Outcome
-from curvespec.api import functions_of, sizes_of
+from curvespec.api import sizes_of
 from curvespec.api_types import ApiFunction, ApiParameter, Direction, LengthParameter, NamedSize, ResultKind
 from curvespec.status import Status
 
@@ -51,10 +51,6 @@ class ByteFunction(PublicFunction):
 
     def statement(self, context: Context) -> str:
         return self.specification(context)[1]
-
-    def function(self, context: Context) -> ApiFunction:
-        name = self.symbol.removeprefix(f"{context.bundle.prefix}_")
-        return next(each for each in functions_of(context.bundle) if each.name == name)
 
     def input_bytes(self, run: Run, parameter: ApiParameter, size: int) -> Octets:
         return run.theory(UnknownOctets).unknown_bytes(parameter.name, size)

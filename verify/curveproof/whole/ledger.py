@@ -5,10 +5,10 @@ from copy import copy
 
 from curveproof.errors import Refusal
 from curveproof.spread import Spread
-from curveproof.whole.failures import Unproved
+from curveproof.whole.failures import Unproved, doubted
 from curveproof.whole.language.run import Premises
 from curveproof.whole.obligations import Obligation
-from curveproof.whole.prover import Prover, doubted
+from curveproof.whole.prover import Prover
 
 
 class Ledger:

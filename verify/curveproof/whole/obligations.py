@@ -14,6 +14,7 @@ from curveproof.whole.language.integers import IntegerType
 from curveproof.whole.language.interpreter import Effect
 from curveproof.whole.language.run import Context, Run
 from curveproof.whole.language.types import CType, FunctionType, PointerType
+from curvespec.api import functions_of
 from curvespec.api_types import ApiFunction
 
 OneCase = Callable[[Run], None]
@@ -76,6 +77,10 @@ class Lemma(Obligation):
 @dataclass(frozen=True)
 class PublicFunction(Obligation):
     """A function of the API. If it is proved, the record says so."""
+
+    def function(self, context: Context) -> ApiFunction:
+        name = self.symbol.removeprefix(f"{context.bundle.prefix}_")
+        return next(each for each in functions_of(context.bundle) if each.name == name)
 
     def statement(self, context: Context) -> str:
         """The claim, in the record's words."""

@@ -26,8 +26,15 @@ class UnknownOctets:
     def length(self, data: Octets) -> Number:
         return data.length if isinstance(data, Span) else sum(map(length_of, data))
 
+    def bits(self, data: Octets) -> list[Bit]:
+        """Those of each byte in turn, least first."""
+        return [bit for byte in data for bit in bits_of(as_bits(self.case, byte), 8)]
+
     def integer(self, data: Octets) -> Form:
-        return number_of(bit for byte in reversed(list(data)) for bit in bits_of(as_bits(self.case, byte), 8))
+        return number_of(self.bits(list(data)[::-1]))
+
+    def little_endian(self, data: Octets, low: int, high: int) -> Form:
+        return number_of(self.bits(data)[low:high]) * (1 << low)
 
     def reveal(self, name: Hashable, fact: bool) -> bool:
         return self.run.reveal(name, fact)

@@ -10,7 +10,7 @@ from curveproof.errors import Refusal
 from curveproof.formula.statements import is_precondition
 from curveproof.prove.execution import Buffer
 from curveproof.whole.disclosure import Disclosures
-from curveproof.whole.failures import Unproved, Wrong
+from curveproof.whole.failures import Unproved, doubted
 from curveproof.whole.kernels import plain
 from curveproof.whole.kernels.calls import KernelCall
 from curveproof.whole.language.induction import PassEnds
@@ -110,12 +110,3 @@ class Prover:
 def _assuming(assumptions: Sequence[str], effect: Effect, run: Run, *arguments: Any) -> Any:
     run.assumes(*assumptions)
     return effect(run, *arguments)
-
-
-def doubted(refusal: Refusal) -> Refusal:
-    """The same refusal, which no longer says that the code is wrong."""
-    if not isinstance(refusal, Wrong):
-        return refusal
-    unproved = Unproved(refusal.cause, file=refusal.file, line=refusal.line, function=refusal.function)
-    unproved.failing_input = refusal.failing_input
-    return unproved

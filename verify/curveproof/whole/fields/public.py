@@ -15,7 +15,7 @@ from curveproof.whole.language.types import BYTES, CType
 from curveproof.whole.obligations import PublicFunction
 from curveproof.whole.octets import UnknownOctets
 from curveproof.whole.specifications.fields import SPECIFICATIONS
-from curvespec.api import functions_of, sizes_of
+from curvespec.api import sizes_of
 from curvespec.api_types import ApiFunction, ApiParameter, Direction, NamedSize, ResultKind
 from curvespec.status import Status
 
@@ -26,16 +26,11 @@ _ELEMENTS = "each element that it is given is the result of a function of this f
 class FieldFunction(PublicFunction):
     """Where the API allows it, each input is also tried as the very object of the first output."""
 
-    def _function(self, context: Context) -> ApiFunction:
-        return next(
-            each for each in functions_of(context.bundle) if self.symbol == f"{context.bundle.prefix}_{each.name}"
-        )
-
     def statement(self, context: Context) -> str:
-        return SPECIFICATIONS[self._function(context).name.partition("_")[2]][1]
+        return SPECIFICATIONS[self.function(context).name.partition("_")[2]][1]
 
     def prove(self, run: Run) -> None:
-        function, values = self._function(run.context), run.theory(FieldValues)
+        function, values = self.function(run.context), run.theory(FieldValues)
         arguments: list[tuple[CType, Any]] = []
         inputs: list[Any] = []
         for parameter in function.parameters:

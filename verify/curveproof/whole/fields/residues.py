@@ -23,7 +23,7 @@ from curveproof.whole.fields.algebra import NEVER_ZERO, Atom, Product, of_atom, 
 from curveproof.whole.language.integers import BITWISE, bits_of
 from curveproof.whole.language.run import Run
 from curveproof.whole.numbers.cases import CaseEnds, Number
-from curveproof.whole.numbers.forms import Bit, Form, as_form, number_of
+from curveproof.whole.numbers.forms import Bit, Form, as_form, number_of, own_bits
 
 _SMALL = 4  # a sum is read as a sum of numbers only if no factor is larger
 _FEW_TERMS = 8  # and is given to Z3 only if it has no more terms
@@ -226,10 +226,9 @@ class Residues:
         size, now = self.prime.bit_length(), self.current(element)
         if not now.powers:
             return bits_of(now.factor)
-        if now.lone_atom[:1] == ("number",) and now.factor == 1 and not (form := as_form(now.lone_atom[1])).wide:
-            by_weight = {c: Form(0, {monomial: 1}) for monomial, c in form.terms.items()}
-            own = tuple(by_weight.get(1 << place, form.constant >> place & 1) for place in range(size))
-            if number_of(own) == form and self.case.bounds(form)[1] < self.prime:
+        if now.lone_atom[:1] == ("number",) and now.factor == 1:
+            form = as_form(now.lone_atom[1])
+            if (own := own_bits(form, size)) is not None and self.case.bounds(form)[1] < self.prime:
                 return own
         bits: tuple[Bit, ...] = self.case.unknowns.bits(("digits", element), size)
         if now.lone_atom[:1] == ("root",) and now.factor in (1, self.prime - 1):

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import count
 
 from curveproof.whole.failures import Unproved
-from curveproof.whole.numbers.forms import Bit, Form, Monomial, Wide, as_form, number_of, simplest
+from curveproof.whole.numbers.forms import Bit, Form, Monomial, Wide, as_form, number_of, own_bits, simplest
 from curveproof.whole.numbers.solver import Fact, Solver
 
 Number = Form | int
@@ -305,11 +305,8 @@ class ProofCase:
         if not self.holds(form, 0, None):
             raise Unproved("the prover needs the bits of a number that may be negative")
         size = self.bounds(form)[1].bit_length()
-        if not form.wide:  # it may be made of its own bits
-            by_weight = {c: Form(0, {monomial: 1}) for monomial, c in form.terms.items()}
-            own = tuple(by_weight.get(1 << place, form.constant >> place & 1) for place in range(size))
-            if number_of(own) == form:
-                return own
+        if (own := own_bits(form, size)) is not None:
+            return own
         bits = self.unknowns.bits(("bits", form), size)
         self._linked |= form.unknowns()
         self.assume(number_of(bits) - form, 0, 0)

@@ -126,3 +126,12 @@ def number_of(bits: Iterable[Bit]) -> Form:
             constant += bit.constant << place
             terms += [(monomial, c << place) for monomial, c in bit.terms.items()]
     return _collected(constant, terms, {}, False)
+
+
+def own_bits(form: Form, size: int) -> tuple[Bit, ...] | None:
+    """Its `size` bits, if each is a constant or one of its monomials."""
+    if form.wide:
+        return None
+    by_weight = {c: Form(0, {monomial: 1}) for monomial, c in form.terms.items()}
+    bits = tuple(by_weight.get(1 << place, form.constant >> place & 1) for place in range(size))
+    return bits if number_of(bits) == form else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from curveproof.errors import Refusal
-from curveproof.whole.failures import Unproved, Wrong
+from curveproof.whole.failures import Unproved, Wrong, doubted
 from curveproof.whole.fields.elements import FieldValues
 from curveproof.whole.language.run import Run
 from curveproof.whole.numbers.forms import Form
@@ -83,8 +83,8 @@ class OnAScalar(Obligation):
                     raise confirmed from None
                 except Unproved:
                     continue
-            if suspects and isinstance(refusal, Wrong):
-                raise Unproved(refusal.cause, file=refusal.file, line=refusal.line) from None
+            if suspects:
+                raise doubted(refusal) from None
             raise
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from curveproof.whole.fields.elements import FieldValues, Product
 from curveproof.whole.fields.quadratic import QuadraticValues
-from curveproof.whole.language.integers import as_bits, bits_of, from_bits
+from curveproof.whole.language.integers import bits_of, from_bits
 from curveproof.whole.language.run import Run
 from curveproof.whole.numbers.cases import Number
-from curveproof.whole.numbers.forms import Form, number_of
+from curveproof.whole.numbers.forms import Form
 from curveproof.whole.octets import UnknownOctets, big_endian
 from curveproof.whole.points.coordinates import Coordinates
 from curveproof.whole.points.draws import Draws
@@ -56,9 +56,6 @@ class UnknownPoints(UnknownOctets):
 
     def low_bits(self, data: Octets, bits: int) -> Octets:
         return [from_bits(bits_of(data[0])[: (bits - 1) % 8 + 1]), *data[1:]]
-
-    def little_endian(self, data: Octets, low: int, high: int) -> Form:
-        return number_of([bit for byte in data for bit in bits_of(as_bits(self.case, byte), 8)][low:high]) * (1 << low)
 
     def are_congruent(self, a: Number, b: int) -> bool:
         return self.is_zero(self.element(a) - self.element(b))

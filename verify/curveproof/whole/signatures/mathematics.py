@@ -7,7 +7,7 @@ from curveproof.whole.buffers import same_byte
 from curveproof.whole.fields.algebra import Product
 from curveproof.whole.fields.elements import ScalarValues
 from curveproof.whole.hashes.digests import Digests
-from curveproof.whole.language.integers import INT, as_bits, bits_of, operate
+from curveproof.whole.language.integers import INT, operate
 from curveproof.whole.language.messages import Span
 from curveproof.whole.language.run import Run
 from curveproof.whole.numbers.cases import Number
@@ -65,14 +65,8 @@ class UnknownScalars(UnknownOctets):
     def xor(self, byte: Any, other: Any) -> Any:
         return operate(self.case, "^", INT, byte, other)
 
-    def _bits(self, data: Octets) -> list[Any]:
-        return [bit for byte in data for bit in bits_of(as_bits(self.case, byte), 8)]
-
     def leftmost(self, data: Octets, bits: int) -> Form:
-        return number_of(self._bits(list(data)[::-1])[-bits:])
-
-    def little_endian(self, data: Octets, low: int, high: int) -> Form:
-        return number_of(self._bits(data)[low:high]) * (1 << low)
+        return number_of(self.bits(list(data)[::-1])[-bits:])
 
     def octets(self, number: Number, size: int) -> Octets:
         quotients = [self.case.divide(number, 256**place)[0] for place in reversed(range(size))]
