@@ -12,10 +12,11 @@ from curveproof.whole.fields.quadratic import QuadraticValues
 from curveproof.whole.kernels.calls import Cells, KernelCall, Meaning
 from curveproof.whole.language.integers import Bits, as_bits, bits_of, from_bits
 from curveproof.whole.language.run import LimbOf, Run, stored_in
-from curvespec.kernels import KernelId, factors_of
+from curvespec.kernels import KernelId, factors_of, in_words
 
 # A tight contract's statement ends in a bound: of its operands, which the call checks, or of its result.
 _ON_ELEMENTS = re.compile(r"r = (.*?)(?: in the field| in Fp2)?(?:, for a and b below \w+|(, below 0x\w+))?")
+_SHORT_WORDS = {"add": "a + b", "sub": "a - b", "neg": "-a", "half": "a/2"}
 
 
 def meaning(call: KernelCall) -> Meaning | None:
@@ -42,7 +43,9 @@ def meaning(call: KernelCall) -> Meaning | None:
         "a0 - a1*i": lambda values, a: values.run.theory(QuadraticValues).conjugate(a),
         "a^((t - 1)/2), where t is the odd part of p - 1": _root,
     }
-    result: Any = results.get(match[1], partial(_linear, kernel) if factors_of(kernel.sized_operation) else None)
+    if factors_of(operation := kernel.sized_operation):
+        results[_SHORT_WORDS.get(operation) or in_words(operation)] = partial(_linear, kernel)
+    result: Any = results.get(match[1])
 
     def apply(run: Run, *operands: Cells) -> list[Cells]:
         values = values_of(run, kernel.field.removesuffix("2"))

@@ -2,7 +2,7 @@
 
 Sizes, bounds and allowed overlaps are read from the very contract that the kernel was proved against. A subject
 restates the result, and chooses it by that contract's statement, so a contract that comes to say something else has
-none.
+none. Only the kernel for a joint form's columns is chosen by its goal, which holds the largest digit.
 """
 
 from __future__ import annotations

@@ -230,7 +230,7 @@ class Pointer(NamedTuple):
         return member
 
     def member_of(self, kind: CType, name: str) -> Pointer:
-        """Of a struct of this type. A proof may hold any as a record, which allows less: no access spans two members."""
+        """Of a struct of this type. A proof may hold it as a record, which allows no access that spans two members."""
         if not isinstance(kind, StructType | RecordType) or name not in kind.members:
             raise Unproved(f"{self.storage.name} has no member {name}")
         if isinstance(kind, RecordType):
