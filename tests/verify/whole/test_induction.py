@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from curveproof.whole.check import context_of
-from curveproof.whole.failures import Unproved
+from curveproof.whole.failures import Unproved, Wrong
 from curveproof.whole.language.integers import any_size, as_number
 from curveproof.whole.language.messages import Message
 from curveproof.whole.obligations import Obligation
@@ -79,8 +79,22 @@ def test_a_right_loop_proves(old, new):
         ("let whole = len", "let whole = len--", "may not change"),
         ("let whole = len", "let whole = len\n//@ show len == 3", "not shown to hold"),
         ("return seen", "//@ invariant 1\nreturn seen", "above a loop"),
+        ("done++;", "done++;\n//@ show 0", "just above a statement"),
+        ("done : 0;", "done : 0;\n//@ nonsense (((", "just above a statement"),
+        ("    }\n", "    } //@ show 0\n", "just above a statement"),
+        ("? done", "\n//@ show 0\n? done", "just above a statement"),
+        ("static size_t", "//@ show 0\nstatic size_t", "just above a statement"),
+        ("0;\n}\n", "0;\n}\n//@ show 0\n", "just above a statement"),
     ],
 )
 def test_a_wrong_loop_or_hint_is_refused(old, new, cause):
     with pytest.raises(Unproved, match=cause):
         prove(old, new)
+
+
+def test_code_is_not_called_wrong_for_a_state_that_only_a_hint_allows():
+    start = "memset(seen, 7, 2);"
+    with pytest.raises(Unproved, match="out of bounds"):
+        prove(start, f"{start}\n//@ show any(done, 0, 3)\nseen[done] = 7;")
+    with pytest.raises(Wrong, match="out of bounds"):
+        prove(start, f"{start}\n//@ show done == 0\nseen[done + 2] = 7;")
