@@ -83,6 +83,22 @@ def test_a_hook_that_is_never_called_fails(toy):
     assert "t_ecdh never calls feed" in verdict_of(planted(toy, "ecdh", ECDH, "return 0;"), "hook").detail
 
 
+def test_the_hook_is_checked_in_every_scalar_multiplication():
+    """Those are keypair, public_key, both forms of ECDH, and EdDSA's key pair, signing and two ways to verify."""
+    options = ("--curve", "curve25519", "--isa", "c", "--ops", "ecdh,sign,verify", "--opt", "size", "--hook", "feed")
+    assert verdict_of(generated(*options), "hook").detail.endswith("in each of 8 functions")
+
+
+@pytest.mark.parametrize("cpu", ["atmega128", "host"])
+@pytest.mark.parametrize("byte", ["extra ? extra[0] : 0", "hash[0]"])
+def test_a_branch_on_the_digest_or_the_extra_entropy_is_caught(byte, cpu, tmp_path):
+    target = ("--isa", "c") if cpu == "host" else ("--cpu", cpu)
+    bundle = generated("--spec", toy_file("toy_wm3", tmp_path), *target, "--ops", "sign", "--opt", "size")
+    body = f"volatile uint8_t left = {byte}; while (left) left--; return real_ecdsa_sign(out, key, hash, size, extra);"
+    verdict = verdict_of(planted(bundle, "ecdsa_sign", SIGN, body), "constant time")
+    assert verdict.status == "failed" and verdict.detail.startswith("t_ecdsa_sign: a branch")
+
+
 @pytest.mark.parametrize(("when", "secret"), [("!status", "out"), ("status", "key")])
 def test_a_secret_left_on_the_stack_is_caught(when, secret):
     copy = f"volatile uint8_t copy[8]; for (int i = 0; i < 8; i++) copy[i] = {when} ? (uint8_t)~{secret}[i] : 0;"

@@ -23,9 +23,9 @@ def sign_with(group: ByteGroup, private: bytes, digest: bytes, nonce: int) -> by
     return scheme(group, int.from_bytes(private), digest, nonce) if 0 < nonce < group.order else None
 
 
-def signs_at_once(group: ByteGroup, private: bytes, digest: bytes) -> bool:
+def signs_at_once(group: ByteGroup, private: bytes, digest: bytes, extra: bytes | None = None) -> bool:
     """Whether the first value drawn is the nonce. A rejection is public, and makes the trace longer."""
-    first = next(draws(group.order, group.curve.hash, int.from_bytes(private), digest))
+    first = next(draws(group.order, group.curve.hash, int.from_bytes(private), digest, extra))
     return sign_with(group, private, digest, first) is not None
 
 

@@ -6,7 +6,10 @@ from curvetest.checks.trial import NotRun, Trial
 from curvetest.subject import Mismatch, Subject
 from curvetest.workloads import Workloads
 
-_LONG_OPERATIONS = ("keypair", "public_key", "ecdh", "ecdsa_recover", "ecdsa_sign_recoverable", "schnorr_public_key")
+_MULTIPLIES_A_POINT = re.compile(
+    r"keypair|eddsa_keypair_from_seed|(schnorr_)?public_key|ecdh(_randomized)?|point_mul.*"
+    r"|(.*dsa|schnorr)_(sign|verify)|ecdsa_recover|ecdsa_sign_recoverable|eddsa_verify_final"
+)
 
 
 def _same_results(trial: Trial, other: Subject) -> str:
@@ -42,7 +45,7 @@ def hook_is_called(trial: Trial) -> str:
     """Every scalar multiplication calls the hook."""
     subject, workloads, counts = trial.subject, Workloads(trial.subject, trial.seed, 1), []
     for name in subject.testable:
-        if name in _LONG_OPERATIONS or re.fullmatch(r"point_mul.*|(.*dsa|schnorr)_(sign|verify)", name):
+        if _MULTIPLIES_A_POINT.fullmatch(name):
             workload = workloads.of(name)
             if workload is None:
                 continue

@@ -1,5 +1,6 @@
 """Calls that sign and verify."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from curvespec.api_types import NamedSize
@@ -9,6 +10,7 @@ from curvetest.signing import early_signature, private_limit, signs_at_once
 from curvetest.workloads.draws import Call, Draws, Maker, Workload, replaced, secret
 
 MESSAGE_BYTES = 32
+_EXTRA_BYTES = 32
 _DIGESTS = 100  # digests to try; a toy curve may have few that suit
 
 
@@ -18,6 +20,10 @@ def _out(draws: Draws, size: NamedSize = NamedSize.SIGNATURE) -> Out:
 
 def _digest(draws: Draws) -> bytes:
     return draws.random.randbytes(draws.subject.sizes[NamedSize.HASH])
+
+
+def _message(draws: Draws) -> ByteArray:
+    return secret(draws.random.randbytes(MESSAGE_BYTES))
 
 
 def _seeds(draws: Draws) -> list[bytes]:
@@ -31,9 +37,10 @@ def _eddsa_keypair(draws: Draws) -> Workload:
 
 
 def _eddsa_sign(draws: Draws) -> Workload:
-    message = draws.random.randbytes(MESSAGE_BYTES)
+    first = _message(draws)
     pairs = [secret(seed + eddsa.public_key(draws.spec, seed)) for seed in _seeds(draws)]
-    return Workload([[_out(draws), pair, message, len(message)] for pair in pairs])
+    messages = [first, *(_message(draws) for _ in pairs[1:])]
+    return Workload([[_out(draws), pair, message, MESSAGE_BYTES] for pair, message in zip(pairs, messages)])
 
 
 def _signers(draws: Draws) -> tuple[bytes, list[bytes]]:
@@ -48,25 +55,44 @@ def _signers(draws: Draws) -> tuple[bytes, list[bytes]]:
     return max(found, key=lambda each: len(set(each[1])))
 
 
+def _hedged(draws: Draws, privates: list[bytes]) -> Iterator[tuple[ByteArray, ByteArray, ByteArray]]:
+    """Each key, with a digest and extra entropy of its own with which it signs with its first nonce."""
+    for key in privates:
+        for _ in range(_DIGESTS):
+            digest, extra = _digest(draws), draws.random.randbytes(_EXTRA_BYTES)
+            if signs_at_once(draws.subject.group, key, digest, extra):
+                yield secret(key), secret(digest), secret(extra)
+                break
+
+
 def _sm2_sign(draws: Draws) -> Workload:
     digest, privates = _signers(draws)
-    calls: list[Call] = [[_out(draws), secret(key), digest, None] for key in privates]
-    return Workload(calls, other_paths=[draws.with_bad_secret(calls)])
+    calls: list[Call] = [[_out(draws), secret(key), secret(digest), None] for key in privates]
+    hedged: list[Call] = [[_out(draws), *secrets] for secrets in _hedged(draws, privates)]
+    return Workload(calls, other_paths=[draws.with_bad_secret(calls), hedged])
 
 
 def _ecdsa_sign(ids: int, draws: Draws) -> Workload:
     """`ids` is 1 for the function that also writes an id, and otherwise 0."""
+
+    def call(key: ByteArray, digest: ByteArray, extra: ByteArray | None) -> Call:
+        return [_out(draws), *[Out(1)] * ids, key, digest, len(digest.data), extra]
+
     digest, privates = _signers(draws)
-    calls: list[Call] = [[_out(draws), *[Out(1)] * ids, secret(key), digest, len(digest), None] for key in privates]
-    return Workload(calls, other_paths=[draws.with_bad_secret(calls, 1 + ids), replaced(calls, 3 + ids, [0])])
+    calls = [call(secret(key), secret(digest), None) for key in privates]
+    hedged = [call(*secrets) for secrets in _hedged(draws, privates)]
+    return Workload(calls, other_paths=[draws.with_bad_secret(calls, 1 + ids), replaced(calls, 3 + ids, [0]), hedged])
 
 
 def _schnorr_secret(signs: bool, draws: Draws) -> Workload:
     size = NamedSize.SIGNATURE if signs else NamedSize.SCHNORR_PUBLIC_KEY
-    rest: Call = [draws.random.randbytes(MESSAGE_BYTES), MESSAGE_BYTES, None] if signs else []
+    rest: Call = [_message(draws), MESSAGE_BYTES, None] if signs else []
     calls: list[Call] = [[_out(draws, size), secret(key), *rest] for key in draws.take(draws.privates())]
-    others = [replaced(calls, 4, [secret(draws.random.randbytes(32)) for _ in calls])] if signs else []
-    return Workload(calls, other_paths=[draws.with_bad_secret(calls), *others])
+    others = [draws.with_bad_secret(calls)]
+    if signs:
+        hedged = replaced(calls, 4, [secret(draws.random.randbytes(_EXTRA_BYTES)) for _ in calls])
+        others.append(replaced(hedged, 2, [_message(draws) for _ in calls]))
+    return Workload(calls, other_paths=others)
 
 
 def _schnorr_verify(draws: Draws) -> Workload:
