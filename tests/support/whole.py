@@ -10,7 +10,7 @@ from curveproof.folder import read_folder
 from curveproof.formula.check import prove_formulas
 from curveproof.prove.kernels import prove_kernels
 from curveproof.whole.check import prove_whole
-from support.bundles import bundle
+from support.bundles import bundle, unproved
 from support.toy import toy_file
 
 _SPECS = tempfile.TemporaryDirectory()
@@ -27,7 +27,14 @@ def toy_folder(name, *options):
     return bundle(*toy_arguments(name, *options))
 
 
+@cache
+def unproved_toy(name, *options):
+    return unproved(*toy_arguments(name, *options))
+
+
 class Editable:
+    """No public function is proved beforehand, so a planted bug needs a control that proves without the edit."""
+
     def __init__(self, folder):
         self.bundle = read_folder(folder).bundle
         self.kernels = prove_kernels(self.bundle)
@@ -52,4 +59,4 @@ class Editable:
 
 @cache
 def editable(name, *options):
-    return Editable(toy_folder(name, *options))
+    return Editable(unproved_toy(name, *options))

@@ -9,15 +9,18 @@ from curveproof.errors import Refusal
 from curveproof.folder import read_bundle
 from curvespec.api import functions_of
 from curvespec.api_types import Direction, LengthParameter, ResultKind
-from support.bundles import bundle, unproved
+from support.bundles import unproved
 from support.whole import Editable
 
 OPTIONS = ("--isa", "c", "--prefix", "t")
+QUICK = ("ecdsa_verify", "public_key_check", "signature_from_der")
+# These must also prove in a wrapper whose door is shut.
+CONTROLS = (*QUICK, "hash_final", "signature_to_der", "keypair", "eddsa_sign", "fe_sqrt")
 
 
 @cache
 def editable(curve):
-    return Editable(bundle("--curve", curve, *OPTIONS))
+    return Editable(unproved("--curve", curve, *OPTIONS))
 
 
 def opened_by(function):
@@ -72,13 +75,13 @@ def functions(curve):
 
 def is_refused(curve, function):
     subject = editable(curve)
-    if function.name in ("ecdsa_verify", "hash_final", "signature_to_der", "keypair", "eddsa_sign", "fe_sqrt"):
+    if function.name in CONTROLS:
         assert subject.prove(wrapped(subject.bundle.files, function, is_open=False), function.name)
     with pytest.raises(Refusal, match=f"t_{function.name}"):
         subject.prove(wrapped(subject.bundle.files, function, is_open=True), function.name)
 
 
-@pytest.mark.parametrize("name", ["ecdsa_verify", "public_key_check", "signature_from_der"])
+@pytest.mark.parametrize("name", QUICK)
 def test_in_some_functions(name):
     is_refused("p192", next(each for each in functions("p192") if each.name == name))
 
@@ -87,5 +90,6 @@ def test_in_some_functions(name):
 @pytest.mark.parametrize("curve", ["p256", "curve25519", "sm2", "fourq"])
 def test_in_each_function(curve):
     assert len(functions(curve)) >= 10
+    assert editable(curve).prove(editable(curve).bundle.files, *(each.name for each in functions(curve)))
     for function in functions(curve):
         is_refused(curve, function)

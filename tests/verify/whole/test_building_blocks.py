@@ -7,7 +7,7 @@ import pytest
 from curveproof.errors import Refusal
 from curveproof.folder import read_bundle
 from curveproof.verify import verify
-from support.bundles import bundle
+from support.bundles import unproved
 from support.whole import Editable, editable, toy_folder
 
 TOY = ("toy_wa", "--isa", "c", "--ops", "scalar,group,kdf,recover,encode,ecdh")
@@ -23,7 +23,7 @@ POINT, KDF = "t_point.c", "t_kdf.c"
 @cache
 def subject(options):
     if options[0] == "--curve":
-        return Editable(bundle(*options, "--isa", "c", "--limb-bits", "64", "--prefix", "t"))
+        return Editable(unproved(*options, "--isa", "c", "--limb-bits", "64", "--prefix", "t"))
     return editable(*options)
 
 
@@ -93,7 +93,9 @@ def test_a_planted_bug_is_refused(bug):
     assert raised.value.line > 0
 
 
-@pytest.mark.parametrize("options", cases([TOY, EDWARDS, GLV, SCHNORR, SHAKE, ED448], lambda each: each), ids=" ".join)
+@pytest.mark.parametrize(
+    "options", cases([TOY, SMALL, EDWARDS, GLV, SCHNORR, SHAKE, ED448], lambda each: each), ids=" ".join
+)
 def test_without_a_bug_they_prove(options):
     functions = sorted({function for each, function, *_ in PLANTED.values() if each is options})
     assert len(subject(options).prove(subject(options).bundle.files, *functions)) == len(functions)

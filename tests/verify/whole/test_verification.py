@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from curveproof.errors import Refusal
-from support.bundles import bundle
+from support.bundles import unproved
 from support.whole import Editable, editable
 
 ALL = ("--isa", "c", "--ops", "sign,verify,point,hash")
@@ -22,7 +22,7 @@ IN_ADD = r"(?s)(unsigned t_add_vartime.*?)"
 @cache
 def subject(options):
     if options is EDDSA:
-        return Editable(bundle("--curve", "curve25519", "--isa", "c", "--limb-bits", "64", "--prefix", "t"))
+        return Editable(unproved("--curve", "curve25519", "--isa", "c", "--limb-bits", "64", "--prefix", "t"))
     return editable(*options)
 
 
@@ -84,6 +84,10 @@ def test_without_a_bug_they_prove(options):
 MARK = "{{ unsigned bit = {} & 1u; T_DECLASSIFY(&bit, sizeof bit); }}"
 
 
+def test_without_a_mark_the_keys_prove():
+    assert len(subject(WNAF).prove(subject(WNAF).bundle.files, "public_key", "keypair")) == 2
+
+
 @pytest.mark.parametrize(
     ("function", "file", "pattern", "new"),
     [
@@ -102,7 +106,7 @@ def test_a_secret_bit_that_is_marked_as_public_is_refused(function, file, patter
 
 def test_eddsa_verifies_with_full_size_scalars_when_asked():
     options = ("--curve", "curve25519", "--isa", "c", "--ops", "verify", "--double-mul", "full", "--prefix", "t")
-    full = Editable(bundle(*options, "--limb-bits", "64"))
+    full = Editable(unproved(*options, "--limb-bits", "64"))
     assert "t_shorten" in subject(EDDSA).bundle.files[CURVE] and "t_shorten" not in full.bundle.files[CURVE]
     assert full.bundle.strategies["double-mul"] == "full"
-    full.prove(full.bundle.files, "eddsa_verify")
+    assert full.prove(full.bundle.files, "eddsa_verify")
