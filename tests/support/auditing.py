@@ -3,6 +3,8 @@
 import re
 import shutil
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -29,6 +31,8 @@ PARTS = {
     "msp430fr5994": ("--cpu", "msp430fr5994"),
     "host": ("--isa", "x86-64"),
 }
+_KEPT = TemporaryDirectory()
+_OBJECTS = {}
 
 
 def each_part(*only_when_long):
@@ -45,10 +49,25 @@ def linked(folder, cpu, work, *flags, cc=None, edits=(), keep=None, more=""):
     main = "int main(void) { return 0; }\n" if cpu == "host" and "main(" not in more else ""
     (sources / "more.c").write_text(f"{more}\n{main}extern int unused;\n")
     toolchain = Toolchain(board_for(cpu), work, cc, ["-g", *(flags or ["-O2"])])
-    objects = [*toolchain.compile(sources_of(sources)), *toolchain.runtime()]
+    objects = [*_compiled(toolchain, sources), *toolchain.runtime()]
     return toolchain.link(
         objects, keep or public_functions(read_bundle(folder)), collect=True, alone=cpu != "host"
     ).path
+
+
+def _compiled(toolchain, folder):
+    """The objects of a folder. A source is compiled again only if it, a header, the part or the command differs."""
+    if any(flag.startswith(("-flto", "-I", "-i")) for flag in toolchain.cflags):  # these bring in other files
+        return toolchain.compile(sources_of(folder))
+    headers = tuple((path.name, path.read_bytes()) for path in sorted(folder.glob("*.h")))
+    objects = []
+    for source in sources_of(folder):
+        key = toolchain.board.part, str(toolchain), headers, source.name, source.read_bytes()
+        if key not in _OBJECTS:
+            (made,) = toolchain.compile([source])
+            _OBJECTS[key] = shutil.copy(made, Path(_KEPT.name, f"{len(_OBJECTS)}-{source.stem}.o"))
+        objects.append(_OBJECTS[key])
+    return objects
 
 
 @cache

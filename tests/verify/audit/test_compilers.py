@@ -11,7 +11,7 @@ from curvespec.api import functions_of
 from curvetest.subject import Subject
 from curvetest.workloads import Workloads
 from support.auditing import CLANG, PARTS, audited, linked
-from support.bundles import bundle, unproved
+from support.bundles import unproved
 
 SAMPLE = [("p256", "cortex-m4", CLANG, "-O2 -flto")]
 PORTABLE = [("atmega2560", 16), ("cortex-m0", 16), ("cortex-m4", 32), ("host", 64)]
@@ -33,7 +33,7 @@ def passes(folder, found):
 
 @pytest.mark.parametrize(("curve", "cpu", "cc", "flags"), list(builds()))
 def test_a_whole_image_passes(curve, cpu, cc, flags, tmp_path):
-    folder = bundle("--curve", curve, *PARTS[cpu])
+    folder = unproved("--curve", curve, *PARTS[cpu])
     found = audited(folder, linked(folder, cpu, tmp_path, *flags.split(), cc=cc), results=True)
     passes(folder, found)
     keys = [each for each in found.functions if each.function.endswith(("_keypair", "_public_key", "_ecdh"))]

@@ -7,7 +7,7 @@ import pytest
 
 from support.auditing import CLANG, PARTS, audited, each_part, linked
 from support.images import sources_of
-from support.whole import toy_folder
+from support.whole import unproved_toy
 
 ECDH, CURVE = "t_ecdh.c", "t_curve.c"
 IN_ECDH = r"(?=    t_normalize\(&r\);)"
@@ -16,7 +16,7 @@ ON_ONE_VALUE = "if ((uint8_t){} == 0x5a) {{ volatile int slow = 0; slow++; }}\n"
 
 
 def toy(cpu="cortex-m4", *options):
-    return toy_folder("toy_wm3", *PARTS[cpu], "--ops", "ecdh,sign,encode", *options)
+    return unproved_toy("toy_wm3", *PARTS[cpu], "--ops", "ecdh,sign,encode", *options)
 
 
 def fault_of(cpu, work, function, *edits, flags=(), results=False, **others):
@@ -51,14 +51,14 @@ def test_a_bootloader_above_128_kb_jumps_through_eind(tmp_path):
 
 def test_the_jumps_of_armv6m_and_of_rv32s_memset_are_followed(tmp_path):
     for cpu, function in (("cortex-m0plus", "ecdh"), ("rv32imc", "signature_to_der")):
-        folder = toy_folder("toy_wm3", *PARTS[cpu], "--ops", "ecdh,verify,encode", "--opt", "size")
+        folder = unproved_toy("toy_wm3", *PARTS[cpu], "--ops", "ecdh,verify,encode", "--opt", "size")
         found = audited(folder, linked(folder, cpu, tmp_path / cpu), [function, "ecdsa_verify"])
         assert found.faults == []
     assert any("memset's computed jumps" in each for each in found.assumptions)
 
 
 def test_the_loop_that_wipes_is_run_for_a_known_length_and_rests_on_its_source_otherwise(tmp_path):
-    folder = toy_folder("toy_mont", *PARTS["cortex-m4"], "--ops", "ecdh", "--opt", "size")
+    folder = unproved_toy("toy_mont", *PARTS["cortex-m4"], "--ops", "ecdh", "--opt", "size")
     found = audited(folder, linked(folder, "cortex-m4", tmp_path / "right"), ["wipe", "ecdh"])
     assert found.faults == []
     assert {each.function: each.memory for each in found.functions} == {"t_wipe": "source only", "t_ecdh": "proved"}
@@ -124,7 +124,7 @@ def test_a_branch_on_the_random_source(tmp_path):
 
 def test_a_branch_on_a_message_of_any_length(tmp_path):
     edit = "t_hash.c", r"(?=        part = len & 63)", "if (len > 1000) " + ON_ONE_VALUE.format("msg[len - 1]")
-    folder = toy_folder("toy_wm3", *PARTS["cortex-m4"], "--ops", "hash")
+    folder = unproved_toy("toy_wm3", *PARTS["cortex-m4"], "--ops", "hash")
     (fault,) = audited(folder, linked(folder, "cortex-m4", tmp_path, edits=[edit]), ["hash_update"]).faults
     assert "a branch depends on" in fault.cause and "`msg`" in fault.cause
 
@@ -181,7 +181,7 @@ def test_a_secret_that_is_left_in_a_register(tmp_path):
     ("bits", "cpu", "cause"), [(32, "cortex-m0", "a branch"), (32, "cortex-m3", "the time"), (16, "cortex-m0", "")]
 )
 def test_portable_c_where_long_products_leak(bits, cpu, cause, tmp_path):
-    folder = toy_folder("toy_wm3", "--isa", "c", "--limb-bits", str(bits), "--ops", "ecdh")
+    folder = unproved_toy("toy_wm3", "--isa", "c", "--limb-bits", str(bits), "--ops", "ecdh")
     found = audited(folder, linked(folder, cpu, tmp_path), ["ecdh"], results=True)
     assert [fault.cause[: len(cause)] for fault in found.faults] == [cause] * bool(cause)
     assert found.functions[0].result == "source only"
@@ -215,6 +215,6 @@ def test_code_that_computes_something_else(name, cpu, tmp_path):
     ],
 )
 def test_a_miscompiled_formula_or_draw_is_not_proved(function, edit, tmp_path):
-    folder = toy("msp430f1611", "--inverse", "fermat")
+    folder = toy("msp430f1611")
     found = audited(folder, linked(folder, "msp430f1611", tmp_path, cc=CLANG, edits=[edit]), [function], results=True)
     assert found.functions[0].result == "source only"
