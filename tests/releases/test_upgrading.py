@@ -27,9 +27,10 @@ def folders(release):
 
 @pytest.mark.parametrize(
     "folder",
-    [pytest.param(release / out, id=f"{release.name}-{out}") for release in releases() for out in folders(release)],
+    [pytest.param(release / out, id=f"{release.name}-{out}") for release in EARLIER for out in folders(release)],
 )
 def test_a_bundle_proves_as_it_was_written(folder):
+    """The current version's are left to test_version.py, which generates and proves them and compares every byte."""
     assert read_bundle(folder).version == folder.parent.name
     result = gen("verify", folder)
     assert result.status == 0, result.out + result.err

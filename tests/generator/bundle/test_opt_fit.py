@@ -18,7 +18,10 @@ from curvesmith.kernels.library import Library
 from curvesmith.options import STEPS, Upgrade
 from curvespec.api import public_functions
 from curvespec.kernels import KernelId
-from curvetest.bench import bench_bundle, footprint
+from curvetest.api import handles_secrets
+from curvetest.bench import footprint
+from curvetest.subject import Subject
+from curvetest.workloads import Workloads
 from support.command import gen, snapshot
 from support.sweep import check
 from support.toy import toy_file
@@ -41,6 +44,11 @@ def job_for(cpu, request):
     return job_from_arguments(["--curve", curve, "--cpu", cpu, "--ops", ops, "--opt", "fit", "--prefix", "t"])
 
 
+def cycles_of(subject, name):
+    calls = Workloads(subject, 0, 1 if handles_secrets(subject.functions[name]) else 4).of(name).calls
+    return sum(subject.program.call(subject.symbol(name), *call).cycles for call in calls)
+
+
 @pytest.mark.parametrize(
     ("cpu", "asked"),
     [
@@ -54,9 +62,9 @@ def test_drawn_budgets_are_met_and_more_flash_is_never_slower(cpu, asked):
     least, most = render_as_told(job.spec, job.options).estimate.flash, render(job.spec, job.options).estimate.flash
     for budget in (least, *sorted(random.randrange(least, most) for _ in range(2)), most):
         bundle = render(job.spec, replace(job.options, max_flash=budget)).bundle
-        rows = bench_bundle(bundle, functions=[f"t_{name}" for name in REQUESTS[asked]]).rows
-        assert footprint(bundle).flash <= budget
-        cycles.append([row.cycles for row in rows])
+        with Subject(bundle, timed=True) as subject:
+            assert subject.program.flash(*public_functions(bundle)) <= budget
+            cycles.append([cycles_of(subject, name) for name in REQUESTS[asked]])
     assert all(new <= ALIGNMENT * old for pair in pairwise(cycles) for old, new in zip(*pair, strict=True)), cycles
     assert cycles[-1][0] < 0.7 * cycles[0][0]
 
