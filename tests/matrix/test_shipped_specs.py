@@ -17,7 +17,7 @@ LIMB_BITS = {back_end: limb_bits(back_end) for back_end in BACK_ENDS}
 
 def workable(mix, spec, back_end):
     """The mix, or two that share its values between them where they do not go together."""
-    if mix.get("scalar-mul") == "glv" and mix["coords"] not in ("extended", "projective"):
+    if spec.extension and mix.get("scalar-mul") == "glv" and mix["coords"] not in ("extended", "projective"):
         return [mix | {"coords": "extended"}, mix | {"scalar-mul": "window"}]  # `gen` refuses it
     slow = back_end in ("avr", "msp430", "mpy32") and spec.prime.bit_length() > 256
     if slow and (mix.get("coords"), mix["inverse"]) == ("affine", "fermat"):
