@@ -14,7 +14,7 @@ from support.toy import TOYS, toy_file
 FLAGS = ["-O0", "-std=c99", "-Wall", "-Wextra", "-Wconversion", "-Wsign-conversion", "-Werror"]
 # Each back end, and the part that it is built for. The width of int decides which conversions there are.
 BUILDS = {
-    **{name: (words, words[1] if words[0] == "--cpu" else "host") for name, words in BACK_ENDS.items()},
+    **{name: (words, "host" if words[1] in ("c", "x86-64") else words[1]) for name, words in BACK_ENDS.items()},
     "c16-avr": (BACK_ENDS["c16"], "atmega2560"),
     "c32-arm": (BACK_ENDS["c32"], "cortex-m4"),
 }

@@ -41,7 +41,11 @@ def test_it_inverts_in_constant_time(target, prime):
             result = machine.call("t_fe_inv", element, element)
             assert int.from_bytes(result.out, "little") == (pow(x, -1, p) * field.radix**2 % p if x % p else 0)
             cycles.add(result.cycles)
-    assert len(cycles) == 1
+    if machine.board.family.native:  # which counts no cycles; Valgrind stops at a branch or an address that is secret
+        with build(folder, read.cpu, simulator="valgrind") as watched:
+            watched.call("t_fe_inv", Out(size), ByteArray((2).to_bytes(size, "little"), secret=True))
+    else:
+        assert len(cycles) == 1 and None not in cycles
 
 
 @pytest.mark.parametrize("bits", [8, 9, 10])

@@ -27,7 +27,7 @@ CPUS = [
 
 
 def hasher(name, cpu):
-    """On narrow cores --opt does not change the hash, and the small bundle is quicker to generate."""
+    """On narrow cores the small bundle, which is quicker to generate. Its length counter is not --opt speed's."""
     return api(CURVES[name], "hash", "--opt", "speed" if cpu in ("host", "cortex-m4") else "size", cpu=cpu)
 
 
@@ -58,9 +58,10 @@ def test_the_small_code_agrees(name):
     assert digest(t, named_hash(name).digest_bytes, [message])[1] == hashlib.new(name, message).digest()
 
 
-def test_lengths_count_past_a_16_bit_size_t():
-    piece = random.Random(2).randbytes(1000)
-    assert digest(hasher("sha256", "atmega128"), 32, [piece] * 67)[1] == hashlib.sha256(piece * 67).digest()
+@pytest.mark.parametrize("opt", ["size", "speed"])
+def test_lengths_count_past_a_16_bit_size_t(opt):
+    t, piece = api("p256", "hash", "--opt", opt, cpu="atmega128"), random.Random(2).randbytes(1000)
+    assert digest(t, 32, [piece] * 67)[1] == hashlib.sha256(piece * 67).digest()
 
 
 @pytest.mark.parametrize("writer", [AvrWordWriter, Msp430WordWriter])
