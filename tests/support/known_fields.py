@@ -2,6 +2,17 @@
 
 from sympy import sqrt_mod
 
+from curvespec.status import Status
+from curvetest.reference.status import Rejected
+
+
+def modelled(function, *arguments):
+    """The status and the output of a function of the reference model, to compare with a specification's."""
+    try:
+        return Status.OK, function(*arguments) or b""
+    except Rejected as rejected:
+        return rejected.status, b""
+
 
 class KnownOctets:
     length = staticmethod(len)

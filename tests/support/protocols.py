@@ -8,6 +8,7 @@ from pathlib import Path
 from curveproof.folder import read_bundle
 from curvespec.status import Status
 from curvetest.calls import Out
+from curvetest.checks.inputs import flip as flip
 from curvetest.program import build
 from curvetest.reference.status import Rejected
 from support.bundles import unproved
@@ -63,7 +64,3 @@ def sources(curve: str, ops: str, *options: str, cpu: str = "host", prefix: str 
 def api(curve: str, ops: str, *options: str, cpu: str = "host", sanitize: bool = False) -> Api:
     """The same, built once."""
     return Api(sources(curve, ops, *options, cpu=cpu), cpu, sanitize=sanitize)
-
-
-def flip(data: bytes, bit: int) -> bytes:
-    return (int.from_bytes(data) ^ 1 << bit).to_bytes(len(data))

@@ -4,7 +4,7 @@ from itertools import product
 from pathlib import Path
 
 from curveproof.model.group import Affine
-from curvesmith.spec.load import load_text
+from curvesmith.spec.load import load_shipped, load_text
 from curvespec.spec import Spec
 from curvetest.reference.groups import group_of
 
@@ -37,6 +37,11 @@ TOYS = {name: f"name: {name}\n{body}" for name, body in _BODIES.items()}
 def toy_spec(name: str) -> Spec:
     """The toy, loaded."""
     return load_text(TOYS[name], name)
+
+
+def spec_named(name: str) -> Spec:
+    """A toy or a shipped spec."""
+    return toy_spec(name) if name in TOYS else load_shipped(name)
 
 
 def toy_file(name: str, folder: Path) -> Path:

@@ -14,7 +14,7 @@ from curvespec.api_types import Direction, LengthParameter, NamedSize, ResultKin
 from curvespec.status import Status
 from support.bundles import ROOT, unproved
 from support.protocols import STRICT, sources
-from support.toy import toy_spec
+from support.toy import spec_named
 
 MANUAL = (ROOT / "docs" / "c-api.md").read_text()
 RELEASED = sorted({path.parent for path in (ROOT / "tests" / "releases").glob("*/*/*_point.h")})
@@ -25,10 +25,6 @@ SUBSETS = [
     ("curve25519", "sign"),
     ("curve25519", "verify"),
 ]
-
-
-def spec_named(name):
-    return toy_spec(name) if name.startswith("toy") else load_shipped(name)
 
 
 def gcc(folder, text, *options):

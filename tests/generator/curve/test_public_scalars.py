@@ -7,11 +7,10 @@ from itertools import product
 import pytest
 
 from curvesmith.curve.layer import add_curve
-from curvesmith.spec.load import load_shipped
 from curvetest.reference.groups import group_of
 from support.fields import fields_for, finished
 from support.groups import shared_library
-from support.toy import all_points, toy_spec
+from support.toy import all_points, spec_named, toy_spec
 
 LONG = pytest.mark.long
 
@@ -41,10 +40,6 @@ def hard_scalars(n):
     fractions = [a * pow(b, -1, n) % n for a in near for b in near if b]
     golden = n * 61803398874989484820458683436563811772 // 10**38
     return [*near, *fractions, *(-k % n for k in fractions), golden, *(rng.randrange(n) for _ in range(300))]
-
-
-def spec_named(name):
-    return toy_spec(name) if name.startswith("toy") else load_shipped(name)
 
 
 @pytest.mark.parametrize(

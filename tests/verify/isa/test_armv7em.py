@@ -11,12 +11,10 @@ from hypothesis import strategies as st
 
 from curveproof.errors import Refusal
 from curveproof.isa.thumb import semantics as arm
-from curveproof.machine.graph import Graph, cone
-from curveproof.machine.memory import Address, Memory
 from curvetest.calls import ByteArray, Out
 from curvetest.program import build
 from curvetest.tools import RunFailure
-from support.assembly import loose_listing, without_grammar
+from support.assembly import buffer_after, loose_listing, without_grammar
 from support.kernels import FIELD, field_fault, generate
 from support.mutants import insert
 
@@ -92,21 +90,7 @@ def statements(case):
 
 
 def modelled(case, words, symbolic):
-    """What the front end makes of the case: on unknowns that are then filled in, or on the values themselves."""
-    graph, memory, parsed = Graph(32), Memory(4), statements(case)
-    values = {graph.limb(): word for word in words}
-    memory.add("buffer", len(words), True, list(values if symbolic else words))
-    memory.add("table", 3, False, TABLE, constant=True)
-    core = arm.ArmSemantics(BUNDLE, graph, memory)
-    core.enter([Address("buffer")])
-    for i, statement in enumerate(parsed.statements):
-        core.target = None if [i] == parsed.labels.get("1") else core.target
-        if core.target is None:
-            core.execute(statement.mnemonic, statement.operands)
-    core.leave()
-    cells = list(memory.regions["buffer"].cells.values())
-    known = graph.substitute(cone(cells), values)
-    return tuple(known.get(cell, cell) for cell in cells)
+    return tuple(buffer_after(BUNDLE, statements(case), TABLE, words, symbolic))
 
 
 edge_words = st.sampled_from([0, 1, 2**31 - 1, 2**31, 2**32 - 1]) | st.binary(min_size=4, max_size=4).map(

@@ -7,10 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curveproof.isa.avr import semantics as avr
-from curveproof.machine.graph import Graph, cone
-from curveproof.machine.memory import Address, Memory
 from curvetest.calls import ByteArray, Out
 from curvetest.program import build
+from support.assembly import buffer_after, loose_function
 from support.kernels import generate
 
 # Each case runs between a prologue that loads r18..r21 and the carry from the buffer, and an epilogue that stores them,
@@ -50,6 +49,7 @@ FAR = (
     "elpm r18, Z+; elpm r19, Z; out 0x3b, r1; movw r30, r24"
 )
 TABLE = [0x12, 0x34, 0x56]
+BUNDLE = generate(["--cpu", "atmega328p", "--prime", "251"], []).bundle
 
 
 def lines(case):
@@ -71,29 +71,10 @@ def machine(tmp_path_factory):
         yield built
 
 
-def modelled(case, data, symbolic, cpu="atmega328p"):
-    """What the front end makes of the case: on unknowns that are then filled in, or on the values themselves."""
-    graph, memory = Graph(8), Memory(1)
-    values = {graph.limb(): byte for byte in data}
-    memory.add("buffer", len(data), True, list(values if symbolic else data))
-    memory.add("table", 3, False, TABLE, constant=True)
-    core = avr.AvrSemantics(
-        generate(["--cpu", cpu, "--prime", "251"], []).bundle if cpu != "atmega328p" else BUNDLE, graph, memory
-    )
-    core.enter([Address("buffer")])
-    for line in lines(case):
-        mnemonic, _, rest = line.partition(" ")
-        if line == "1:":
-            core.target = None
-        elif core.target is None:
-            core.execute(mnemonic, rest.split(", ") if rest else [])
-    core.leave()
-    cells = list(memory.regions["buffer"].cells.values())
-    known = graph.substitute(cone(cells), values)
-    return bytes(known.get(cell, cell) for cell in cells)
+def modelled(case, data, symbolic, bundle=BUNDLE):
+    return bytes(buffer_after(bundle, loose_function(lines(case)), TABLE, data, symbolic))
 
 
-BUNDLE = generate(["--cpu", "atmega328p", "--prime", "251"], []).bundle
 edge_bytes = st.sampled_from([0, 1, 0x7F, 0x80, 0xFF]) | st.integers(0, 255)
 
 
@@ -107,8 +88,9 @@ def test_meaning(machine, case, data):
 
 
 def test_elpm_reads_above_64_kb(tmp_path):
+    large = generate(["--cpu", "atmega2560", "--prime", "251"], []).bundle
     with machine_for(tmp_path, "atmega2560", [FAR], padding=70_000) as far:
-        assert far.call("case0", ByteArray(bytes(7))).out == modelled(FAR, bytes(7), True, "atmega2560")
+        assert far.call("case0", ByteArray(bytes(7))).out == modelled(FAR, bytes(7), True, large)
 
 
 def test_every_known_opcode_has_a_case():

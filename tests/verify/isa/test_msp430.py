@@ -11,13 +11,10 @@ from hypothesis import strategies as st
 
 from curveproof.errors import Refusal
 from curveproof.isa.msp430 import syntax
-from curveproof.isa.msp430.semantics import Msp430Semantics
-from curveproof.machine.graph import Graph, cone
-from curveproof.machine.memory import Address, Memory
 from curvetest.calls import ByteArray, Out
 from curvetest.program import build
 from curvetest.tools import RunFailure
-from support.assembly import without_grammar
+from support.assembly import buffer_after, loose_function, without_grammar
 from support.kernels import field_fault, generate
 
 BINARY = ["mov", "add", "addc", "sub", "subc", "cmp", "bit", "bic", "bis", "xor", "and"]
@@ -85,23 +82,7 @@ def mspdebug(tmp_path_factory):
 
 
 def modelled(case, data, symbolic):
-    """What the front end makes of the case: on unknowns that are then filled in, or on the values themselves."""
-    graph, memory = Graph(16), Memory(2)
-    values = {graph.limb(): word for word in data}
-    memory.add("buffer", len(data), True, list(values if symbolic else data))
-    memory.add("table", 3, False, TABLE, constant=True)
-    core = Msp430Semantics(BUNDLE, graph, memory)
-    core.enter([Address("buffer")])
-    for line in lines(case):
-        mnemonic, _, rest = line.partition(" ")
-        if line == "1:":
-            core.target = None
-        elif core.target is None:
-            core.execute(mnemonic, rest.split(", ") if rest else [])
-    core.leave()
-    cells = list(memory.regions["buffer"].cells.values())
-    known = graph.substitute(cone(cells), values)
-    return [known.get(cell, cell) for cell in cells]
+    return buffer_after(BUNDLE, loose_function(lines(case)), TABLE, data, symbolic)
 
 
 def packed(words):

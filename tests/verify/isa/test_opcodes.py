@@ -7,14 +7,12 @@ from random import Random
 import pytest
 
 from curveproof.errors import Refusal
-from curveproof.isa import isa_named, syntax_for
+from curveproof.isa import syntax_for
 from curveproof.isa.aarch64.syntax import MACRO
 from curveproof.isa.armv6m.syntax import MACROS
-from curveproof.machine.graph import Graph, cone
-from curveproof.machine.memory import Address, Memory
 from curvetest.calls import ByteArray, Out
 from curvetest.program import build
-from support.assembly import loose_listing, without_grammar
+from support.assembly import buffer_after, loose_listing, without_grammar
 from support.kernels import TARGETS, generate
 from support.mutants import insert
 
@@ -114,22 +112,8 @@ def function(name, cases, case):
 
 
 def modelled(isa, case, words, symbolic):
-    """What the front end makes of the case: on unknowns that are then filled in, or on the values themselves."""
-    bundle, parsed = bundle_of(isa), loose_listing(function("f", CASES[isa], case)).functions["f"]
-    graph, memory = Graph(bundle.limb_bits), Memory(bundle.limb_bits // 8)
-    values = {graph.limb(): word for word in words}
-    memory.add("buffer", len(words), True, list(values if symbolic else words))
-    memory.add("table", len(TABLE), False, TABLE, constant=True)
-    core = isa_named(isa).semantics(bundle, graph, memory)
-    core.enter([Address("buffer")])
-    for i, statement in enumerate(parsed.statements):
-        core.target = None if [i] == parsed.labels.get("1") else core.target
-        if core.target is None:
-            core.execute(statement.mnemonic, statement.operands)
-    core.leave()
-    cells = list(memory.regions["buffer"].cells.values())
-    known = graph.substitute(cone(cells), values)
-    return [known.get(cell, cell) for cell in cells]
+    parsed = loose_listing(function("f", CASES[isa], case)).functions["f"]
+    return buffer_after(bundle_of(isa), parsed, TABLE, words, symbolic)
 
 
 @pytest.mark.parametrize("isa", CASES)

@@ -11,12 +11,10 @@ from unicorn import x86_const
 
 from curveproof.errors import Refusal
 from curveproof.isa.x86_64 import semantics as x86
-from curveproof.machine.graph import Graph, cone
-from curveproof.machine.memory import Address, Memory
 from curvetest.calls import ByteArray
 from curvetest.program import build
 from curvetest.tools import execute, find
-from support.assembly import loose_listing, without_grammar
+from support.assembly import buffer_after, loose_listing, without_grammar
 from support.kernels import generate
 from support.mutants import insert
 
@@ -112,21 +110,7 @@ def statements(case):
 
 
 def modelled(case, words, symbolic):
-    """What the front end makes of the case: on unknowns that are then filled in, or on the values themselves."""
-    graph, memory, parsed = Graph(64), Memory(8), statements(case)
-    values = {graph.limb(): word for word in words}
-    memory.add("buffer", len(words), True, list(values if symbolic else words))
-    memory.add("table", len(TABLE), False, TABLE, constant=True)
-    core = x86.X86Semantics(BUNDLE, graph, memory)
-    core.enter([Address("buffer")])
-    for i, statement in enumerate(parsed.statements):
-        core.target = None if [i] == parsed.labels.get("1") else core.target
-        if core.target is None:
-            core.execute(statement.mnemonic, statement.operands)
-    core.leave()
-    cells = list(memory.regions["buffer"].cells.values())
-    known = graph.substitute(cone(cells), values)
-    return struct.pack("<6Q", *(known.get(cell, cell) for cell in cells))
+    return struct.pack("<6Q", *buffer_after(BUNDLE, statements(case), TABLE, words, symbolic))
 
 
 edge_words = st.sampled_from([0, 1, 2**31, 2**32 - 1, 2**63 - 1, 2**63, 2**64 - 1]) | st.binary(

@@ -8,22 +8,15 @@ from cryptography.hazmat.primitives.asymmetric.utils import decode_dss_signature
 from curveproof.errors import Refusal
 from curveproof.whole.specifications import der
 from curvespec.status import Status
+from support.known_fields import KnownOctets
 from support.whole import editable
 
 TOY = ("toy_wlong", "--isa", "c", "--ops", "encode")
 
 
-class Known:
-    length, integer = staticmethod(len), staticmethod(int.from_bytes)
-
+class Known(KnownOctets):
     def __init__(self, size):
         self.size = size
-
-    def below(self, number, limit):
-        return number < limit
-
-    def equal(self, a, b):
-        return a == b
 
     def last(self, data, count):
         return data[-count:]

@@ -11,20 +11,12 @@ from curveproof.whole.specifications import sec1
 from curvesmith.spec.load import load_shipped
 from curvespec.status import Status
 from curvetest.reference import encoding, keys
-from curvetest.reference.status import Rejected
-from support.known_fields import KnownField, KnownOctets
+from support.known_fields import KnownField, KnownOctets, modelled
 from support.toy import toy_spec
 from support.whole import editable
 
 FUNCTIONS = TO_SEC1, FROM_SEC1, FROM_SPKI = "public_key_to_sec1", "public_key_from_sec1", "public_key_from_spki"
 ENCODE = "t_encode.c"
-
-
-def modelled(function, *arguments):
-    try:
-        return Status.OK, function(*arguments)
-    except Rejected as rejected:
-        return rejected.status, b""
 
 
 def specified(function, *arguments):

@@ -17,8 +17,8 @@ from curvetest.reference import encoding, keys, sm2
 from curvetest.reference.groups import point_group
 from curvetest.reference.hashes import DIGEST_BYTES, hkdf
 from curvetest.reference.hashes import digest as digest_of
-from curvetest.reference.status import Rejected
 from curvetest.tools import execute
+from support.known_fields import KnownField, modelled
 from support.toy import toy_spec
 
 
@@ -115,13 +115,6 @@ class Known:
     def is_solution(self, s, r, k, a):
         h = self.curve.cofactor
         return self.times(h * s) == self.group.add(self.times(h, r), self.times(h * k, a))
-
-
-def modelled(function, *arguments):
-    try:
-        return Status.OK, function(*arguments) or b""
-    except Rejected as rejected:
-        return rejected.status, b""
 
 
 def specified(function, spec, *arguments):
@@ -272,32 +265,10 @@ def test_eddsa_treats_unusual_signatures_as_the_model_does():
     assert set(statuses) == {Status.OK, Status.SIGNATURE, Status.PUBLIC_KEY}
 
 
-class Residues:
-    def __init__(self, modulus):
-        self.modulus = modulus
-
-    def element(self, number):
-        return number % self.modulus
-
-    def octets(self, element):
-        return self.element(element).to_bytes((self.modulus.bit_length() + 7) // 8)
-
-    def is_zero(self, element):
-        return self.element(element) == 0
-
-    def is_odd(self, element):
-        return self.element(element) % 2 == 1
-
-    def sqrt(self, element):
-        """For a prime that is 3 modulo 4."""
-        root = pow(element, (self.modulus + 1) // 4, self.modulus)
-        return self.element(-root if root % 2 else root) if self.is_zero(root * root - element) else None
-
-
 class KnownWithCoordinates(Known):
     @property
     def field(self):
-        return Residues(self.prime)
+        return KnownField(self.prime)
 
     def multiple(self, k, other=0, point=None):
         point = point and tuple(map(self.field.element, point))

@@ -10,7 +10,7 @@ from curvesmith.spec.load import load_shipped
 from curvespec.status import Status
 from curvetest.reference import keys, points, xdh
 from curvetest.reference.groups import group_of
-from curvetest.reference.status import Rejected
+from support.known_fields import modelled
 from support.toy import TOYS, toy_spec
 
 
@@ -66,13 +66,6 @@ class Known:
 
     def draw(self):
         return next(self.draws, None)
-
-
-def modelled(function, *arguments):
-    try:
-        return Status.OK, function(*arguments) or b""
-    except Rejected as rejected:
-        return rejected.status, b""
 
 
 @pytest.mark.parametrize("name", ["toy_wm3", "toy_wa", "toy_wlong", "toy_sm2", "toy_wh", "toy_ed", "toy_jq", "p256"])
