@@ -18,13 +18,11 @@ class Outside(Exception):
 
 
 @cache
-def core_for(cpu, *flags, features=frozenset()):
+def core_for(cpu):
     with TemporaryDirectory() as folder:
         source = Path(folder) / "f.c"
         source.write_text("int f(void) { return 0; }\n")
-        return core_of(
-            LinkedImage(link([source], cpu, Path(folder), ["f"], *flags)), SimpleNamespace(features=features)
-        )
+        return core_of(LinkedImage(link([source], cpu, Path(folder), ["f"])), SimpleNamespace(features=frozenset()))
 
 
 def lifted(core, code, place):
@@ -63,11 +61,10 @@ def execute(instruction, registers, load, store):
 
 @dataclass
 class Case:
-    """`steps` instructions from the start of `code`. Registers are by name, and `stores` has (address, bytes)."""
+    """The instruction or IT block that starts `code`. Registers are by name, and `stores` has (address, bytes)."""
 
     text: str
     code: bytes
-    steps: int
     before: dict
     after: dict
     place: int
@@ -170,13 +167,13 @@ class Bench:
             stores.append((address, data))
             memory[address - self.base : address - self.base + len(data)] = data
 
-        text, place, steps = instruction.text, execute(instruction, registers, load, store), 1
+        text, place = instruction.text, execute(instruction, registers, load, store)
         while place >> 32 and self.core.address_of(place) != place:  # the rest of an IT block
             start = self.core.address_of(self.place)
             instruction = lift(self.core, place, lambda address: code[address - start :])  # noqa: B023
-            text, place, steps = f"{text}; {instruction.text}", execute(instruction, registers, load, store), steps + 1
+            text, place = f"{text}; {instruction.text}", execute(instruction, registers, load, store)
         after = {name: int.from_bytes(registers[named[name].offset :][: named[name].size], "little") for name in before}
-        return Case(text, code, steps, before, after, place, stores)
+        return Case(text, code, before, after, place, stores)
 
     def pointers(self, instruction):
         """The registers on which an address depends."""

@@ -54,12 +54,12 @@ class Image:
         name, offset = self.locate(address)
         return f"{name}+{offset:#x}"
 
-    def flat(self, size: int, base: int = 0) -> bytes:
-        """What is loaded into the `size` bytes from `base`, with 0xff in the gaps and nothing after the last byte."""
+    def flat(self, size: int) -> bytes:
+        """What is loaded into the first `size` bytes, with 0xff in the gaps and nothing after the last byte."""
         memory = bytearray()
         for address, data in sorted(self.segments):
-            if base <= address < base + size:
-                memory = memory.ljust(address - base, b"\xff") + data
+            if address < size:
+                memory = memory.ljust(address, b"\xff") + data
         return bytes(memory)
 
     def read(self, address: int, size: int) -> bytes:

@@ -147,14 +147,14 @@ class Subject:
         """A `size_t` to pass by pointer."""
         return ByteArray(value.to_bytes(self.program.board.family.word_bytes, "little"))
 
-    def call(self, name: str, *arguments: Argument, trace: bool = False, profile: bool = False) -> Result:
+    def call(self, name: str, *arguments: Argument, profile: bool = False) -> Result:
         """Call P_`name`, with its `bytes` arguments at odd alignments. Structs must come as ByteArrays."""
         skew = _skew(arguments)
         skewed = [ByteArray(each, skew, writable=False) if isinstance(each, bytes) else each for each in arguments]
         if self.hang:
             raise self.hang
         try:
-            return self.program.call(self.symbol(name), *skewed, trace=trace, profile=profile)
+            return self.program.call(self.symbol(name), *skewed, profile=profile)
         except Hang as hang:
             self.hang = Hang(f"{hang}\nin {self.describe(name, arguments)}")
             raise self.hang from None

@@ -105,5 +105,4 @@ def test_erasing(built):
     kernels, machine, _ = built
     zeros = kernels.pack(0, 70)
     assert machine.call("t_wipe_70", Out(len(zeros))).out == zeros
-    stack = machine.call("t_wipe_stack_300").stack
-    assert stack is None or stack >= 300
+    assert machine.call("t_wipe_stack_300").stack >= 300
