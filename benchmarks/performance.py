@@ -14,7 +14,7 @@ from curvesmith.errors import UsageError
 from curvetest.errors import MissingTool
 from curvetest.tools import RunFailure, execute, find
 
-_COMPILERS = ("avr-gcc", "clang-19", "arm-none-eabi-gcc", "cc")
+_COMPILERS = ("avr-gcc", "clang-19", "arm-none-eabi-gcc", "riscv64-unknown-elf-gcc", "aarch64-linux-gnu-gcc", "cc")
 _OTHER_ROWS = {"adapters-m4": adapters.cycles, "adapters-x86": adapters.race}
 
 
