@@ -14,7 +14,7 @@ from benchmarks.measure import PAIRS
 PAGES = {name: FOLDER.parent / "docs" / f"{name}.md" for name in ("performance", "comparisons")}
 README = FOLDER.parent / "README.md"
 
-TIE = 0.03  # figures closer than this count as equal: neither a simulator nor a clock is more exact
+TIE = 0.03  # a published or raced peer that is closer than this ties; a simulated one ties only if equal
 _IN_README = (
     "avr-p256-ecdh",
     "avr-25519-ecdh",

@@ -1,4 +1,4 @@
-"""The fused kernels of Fp²: every method is proved, runs right, and is refused when broken."""
+"""The fused kernels of Fp²: every method is proved, and is refused when broken."""
 
 from random import Random
 

@@ -8,7 +8,7 @@ enum { PC, SP, SR, CG };
 enum { C = 1, Z = 2, N = 4, GIE = 8, V = 0x100 };
 enum { MPY = 0, MPYS = 2, MAC = 4, MACS = 6, OP2 = 8, RESLO = 10, RESHI = 12, SUMEXT = 14, MULTIPLIER_SIZE = 16 };
 enum { MPY32L = 0x10, MPY32H = 0x12, OP2L = 0x20, OP2H = 0x22, RES0 = 0x24, WIDE_SIZE = 0x2c, WIDE_BASE = 0x4c0 };
-enum { RAM_START = 0x1100, ROM_START = 0x4000 };    /* msp430.ld */
+enum { RAM_START = 0x1100, ROM_START = 0x4000 };    /* image.ld */
 enum mode { REGISTER, INDIRECT, INCREMENT, IMMEDIATE, INDEXED, ABSOLUTE };
 enum form { TO_REGISTER, TO_MEMORY, SHIFT, TO_PC, PUSH, CALL, MOVE_TO_MEMORY };
 
