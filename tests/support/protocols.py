@@ -8,7 +8,6 @@ from pathlib import Path
 from curveproof.folder import read_bundle
 from curvespec.status import Status
 from curvetest.calls import Out
-from curvetest.checks.inputs import flip as flip
 from curvetest.program import build
 from curvetest.reference.status import Rejected
 from support.bundles import unproved

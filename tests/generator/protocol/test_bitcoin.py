@@ -7,7 +7,8 @@ from coincurve import PrivateKey, PublicKey, PublicKeyXOnly
 
 from curvespec.status import Status
 from curvetest.calls import Out
-from support.protocols import api, flip
+from curvetest.checks.inputs import flip
+from support.protocols import api
 
 OPS = "recover,schnorr,ecdh"
 CPUS = ["host", "x86-64", *(pytest.param(cpu, marks=pytest.mark.long) for cpu in ("cortex-m4", "cortex-m0", "rv32imc"))]

@@ -11,9 +11,10 @@ from cryptography.hazmat.primitives.asymmetric.utils import decode_dss_signature
 
 from curvespec.status import Status
 from curvetest.calls import ByteArray
+from curvetest.checks.inputs import flip
 from curvetest.reference import ecdsa, keys
 from curvetest.reference.groups import group_of
-from support.protocols import api, flip
+from support.protocols import api
 
 OPS = "sign,verify"
 LONG = pytest.mark.long

@@ -9,7 +9,8 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from curvespec.status import Status
 from curvetest.calls import ByteArray, Out
-from support.protocols import api, flip
+from curvetest.checks.inputs import flip
+from support.protocols import api
 
 OPS = "sign,verify,hash,encode"
 LONG = pytest.mark.long

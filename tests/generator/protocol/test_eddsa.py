@@ -10,9 +10,10 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from curvesmith.resources import SPECS
 from curvespec.status import Status
 from curvetest.calls import ByteArray, Out
+from curvetest.checks.inputs import flip
 from curvetest.reference import eddsa
 from curvetest.reference.groups import point_group
-from support.protocols import api, flip
+from support.protocols import api
 
 OPS = "sign,verify"
 LONG = pytest.mark.long

@@ -19,9 +19,10 @@ from curvesmith.targets.catalog import choose_target
 from curvespec.spec import Curve, Spec
 from curvespec.status import Status
 from curvetest.calls import Out
+from curvetest.checks.inputs import flip
 from curvetest.program import build
 from support.bundles import ROOT
-from support.protocols import STRICT, flip
+from support.protocols import STRICT
 
 
 def supersingular(bits, hash_name):

@@ -10,9 +10,10 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from curvespec.status import Status
 from curvetest.calls import ByteArray, Out
+from curvetest.checks.inputs import flip
 from curvetest.reference import encoding
 from curvetest.reference.groups import group_of
-from support.protocols import api, flip
+from support.protocols import api
 
 # P-224 has p = 1 mod 4, and P-521 needs DER's long lengths.
 CURVES = {"p256": ec.SECP256R1, "p521": ec.SECP521R1, "p224": ec.SECP224R1}

@@ -10,8 +10,9 @@ from curveproof.model.field import Field
 from curveproof.model.group import Group
 from curvespec.spec import Curve
 from curvespec.status import Status
+from curvetest.checks.inputs import flip
 from curvetest.reference import ecdsa, keys
-from support.protocols import api, flip
+from support.protocols import api
 
 
 def supersingular(order, cofactor):

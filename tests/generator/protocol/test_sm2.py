@@ -7,9 +7,10 @@ from itertools import product
 import pytest
 
 from curvespec.status import Status
+from curvetest.checks.inputs import flip
 from curvetest.reference import ecdsa, encoding, keys, sm2
 from curvetest.reference.groups import group_of
-from support.protocols import api, flip
+from support.protocols import api
 
 OPS = "sign,verify"
 IDENTITY, MESSAGE = b"device-17@example.org", b"firmware 1.2" * 9

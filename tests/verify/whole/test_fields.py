@@ -49,6 +49,12 @@ def toys():
     return found | {"fe2": editable("toy_fp2", "--isa", "c", "--ops", "field,ecdh")}
 
 
+def test_without_a_bug_the_functions_over_fp2_prove(toys):
+    functions = {function for field, function, *_ in WRONG.values() if field == "fe2"}
+    proved = {proof.function for proof in toys["fe2"].prove(toys["fe2"].bundle.files, *functions)}
+    assert functions and {f"t_{function}" for function in functions} <= proved
+
+
 STATUS, OUTPUT, HINT, ROOT = "it returns", "is not what its specification", "in the hint", "exactly when there is one"
 WRONG = {
     "no check of the range": (1, "fe_from_bytes", "return canonical", "return 1", STATUS),

@@ -13,9 +13,9 @@ from curvespec.status import Status
 from curvetest.reference import hashes, points
 from curvetest.reference import scalars as model
 from curvetest.reference.groups import group_of
-from support.known_fields import KnownField
+from support.known_fields import KnownField, modelled
+from support.known_groups import KnownGroup
 from support.toy import toy_spec
-from verify.whole.test_specifications import Known, modelled
 
 
 def joined(outcome):
@@ -40,7 +40,7 @@ def test_each_hash_gives_the_digests_of_the_model(name):
 @pytest.mark.parametrize("name", ["toy_wlong", "toy_ed"])
 def test_those_of_scalars_agree_with_the_model(name):
     spec = toy_spec(name)
-    m, size = Known(spec), group_of(spec).scalar_bytes
+    m, size = KnownGroup(spec), group_of(spec).scalar_bytes
     m.field, m.length = KnownField(spec.curve.order), len
     for operation, count in {"add": 2, "sub": 2, "mul": 2, "neg": 1, "inv": 1}.items():
         for operands in product(some_scalars(spec), repeat=count):
@@ -60,7 +60,7 @@ def test_those_of_the_group_agree_with_the_model(name):
     calls += product(["point_add"], encoded, encoded)
     calls += product(["point_mul2"], some_scalars(spec), encoded[:4], some_scalars(spec), encoded[2:])
     for function, *arguments in calls:
-        outcome = specifications[function][0](Known(spec), *arguments)
+        outcome = specifications[function][0](KnownGroup(spec), *arguments)
         wanted = modelled(getattr(points, function), spec, *arguments)
         if outcome is UNSPECIFIED:
             assert wanted[0] is Status.POINT, (function, arguments)
@@ -71,6 +71,6 @@ def test_those_of_the_group_agree_with_the_model(name):
 def test_a_random_scalar_is_the_first_draw_that_is_in_range_once_cut():
     spec, zero = toy_spec("toy_wlong"), bytes(2)
     draws = [zero] * 62 + [b"\xff\xff", b"\xff\x05"]
-    assert group.scalar_random(Known(spec, draws)) == (Status.OK, [b"\x01\x05"])
+    assert group.scalar_random(KnownGroup(spec, draws)) == (Status.OK, [b"\x01\x05"])
     for failing in ([], [zero, *draws]):
-        assert group.scalar_random(Known(spec, failing)) == (Status.RNG, [])
+        assert group.scalar_random(KnownGroup(spec, failing)) == (Status.RNG, [])

@@ -122,6 +122,7 @@ def test_a_harmless_edit_still_proves(file, pattern, new):
 
 def test_a_refusal_names_the_return_and_the_status():
     toy = editable("toy_wm3", "--isa", "c", "--ops", "ecdh")
+    assert toy.prove(toy.bundle.files, "ecdh")
     files = toy.edited("t_ecdh.c", r"(memset\(secret, 0, \w+)", r"\1 - 1")
     with pytest.raises(Refusal, match=r"for inputs that get ERR_\w+ \(it returned at t_ecdh.c:\d+\)"):
         toy.prove(files, "ecdh")

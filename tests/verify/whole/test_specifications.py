@@ -8,64 +8,11 @@ import pytest
 from curveproof.whole.specifications import keys as specifications
 from curvesmith.spec.load import load_shipped
 from curvespec.status import Status
-from curvetest.reference import keys, points, xdh
+from curvetest.reference import keys, points
 from curvetest.reference.groups import group_of
 from support.known_fields import modelled
+from support.known_groups import KnownGroup
 from support.toy import TOYS, toy_spec
-
-
-class Known:
-    def __init__(self, spec, draws=()):
-        self.prime, self.curve, self.group, self.draws = spec.prime, spec.curve, group_of(spec), iter(draws)
-        self.spec, self.degree, self.generator = spec, 1, spec.curve.generator
-
-    def integer(self, data):
-        return int.from_bytes(data)
-
-    def below(self, number, limit):
-        return number < limit
-
-    def reveal(self, name, fact):
-        return fact
-
-    def point(self, x, y):
-        return (x, y) if self.group.contains((x, y)) else None
-
-    def times(self, k, point):
-        return self.group.mul(k, point)
-
-    def plus(self, a, b):
-        return self.group.add(a, b)
-
-    def is_identity(self, point):
-        return point == self.group.identity
-
-    def coordinates(self, point):
-        return tuple(map(self.group.field.encode, point))
-
-    def low_bits(self, data, bits):
-        return (int.from_bytes(data) % (1 << bits)).to_bytes(len(data))
-
-    def are_congruent(self, a, b):
-        return (a - b) % self.prime == 0
-
-    def skip_unusable_draws(self):
-        return 0
-
-    def little_endian(self, data, low, high):
-        return int.from_bytes(data, "little") % (1 << high) >> low << low
-
-    def ladder(self, k, u):
-        return xdh.ladder(self.spec, k, u)
-
-    def is_zero(self, element):
-        return element == 0
-
-    def encode(self, element):
-        return self.group.field.encode(element)[::-1]
-
-    def draw(self):
-        return next(self.draws, None)
 
 
 @pytest.mark.parametrize("name", ["toy_wm3", "toy_wa", "toy_wlong", "toy_sm2", "toy_wh", "toy_ed", "toy_jq", "p256"])
@@ -83,17 +30,17 @@ def test_they_agree_with_the_reference_model(name):
     calls += [(function, k, point) for function in (keys.ecdh, points.point_mul) for k in scalars for point in encoded]
     calls += [(points.point_mul2_vartime, *each) for each in product(scalars, scalars, [*encoded[:3], generator])]
     for function, *arguments in calls:
-        outcome = specifications.specifications_for(spec)[function.__name__][0](Known(spec), *arguments)
+        outcome = specifications.specifications_for(spec)[function.__name__][0](KnownGroup(spec), *arguments)
         found = outcome[0], b"".join(map(bytes, outcome[1]))
         assert outcome is specifications.UNSPECIFIED or found == modelled(function, spec, *arguments), arguments
 
 
 def test_a_key_pair_is_the_first_draw_in_range():
     spec, zero, key = toy_spec("toy_wlong"), bytes(2), b"\x01\x05"
-    status, (priv, pub) = specifications.keypair(Known(spec, [zero] * 62 + [b"\xff\xff", b"\xff\x05"]))
+    status, (priv, pub) = specifications.keypair(KnownGroup(spec, [zero] * 62 + [b"\xff\xff", b"\xff\x05"]))
     assert (status, priv, bytes(pub)) == (Status.OK, key, keys.public_key(spec, key))
     for draws in ([], [zero, None, key], [zero] * 64 + [key]):
-        assert specifications.keypair(Known(spec, draws)) == (Status.RNG, [])
+        assert specifications.keypair(KnownGroup(spec, draws)) == (Status.RNG, [])
 
 
 @pytest.mark.parametrize(("name", "size"), [("curve25519", 32), ("curve448", 56)])
@@ -102,5 +49,5 @@ def test_those_of_rfc_7748_agree_with_it_too(name, size):
     strings = [bytes(size), b"\xff" * size, random.randbytes(size)]
     calls = [(keys.public_key, priv) for priv in strings] + [(keys.ecdh, a, b) for a in strings for b in strings]
     for function, *arguments in calls:
-        status, outputs = specifications.specifications_for(spec)[function.__name__][0](Known(spec), *arguments)
+        status, outputs = specifications.specifications_for(spec)[function.__name__][0](KnownGroup(spec), *arguments)
         assert (status, b"".join(outputs)) == modelled(function, spec, *arguments), (function, arguments)
