@@ -9,13 +9,13 @@
 
 # A second bundle with this prefix would take this one's place. The same bundle may be included again.
 ifeq ($(origin P256_DIR) $(origin P256_SOURCES) $(origin P256_OBJECTS),file file file)
-ifneq ($(P256_DIGEST),439b898c37f406e9a3c1798f11a0f338)
+ifneq ($(P256_DIGEST),efab3f60f227ce3d7718867a38659082)
 $(error The bundles in $(sort $(dir $(P256_OBJECTS))) and $(dir $(lastword $(MAKEFILE_LIST))) differ, and share \
   the prefix p256, so one would be used in place of the other. Generate one of them again with another --prefix)
 endif
 endif
 
-P256_DIGEST := 439b898c37f406e9a3c1798f11a0f338
+P256_DIGEST := efab3f60f227ce3d7718867a38659082
 P256_DIR := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 P256_SOURCES := $(addprefix $(P256_DIR)/,p256_constants.c p256_cpu.c p256_curve.c p256_ecdh.c p256_ecdsa.c p256_encode.c p256_field.c p256_formulas.c p256_gcd.c p256_hash.c p256_kernels.S p256_keys.c p256_nonce.c p256_point.c p256_powers.c p256_rounds.S p256_selftest.c p256_signature.c p256_wipe.c)
 P256_OBJECTS := $(addsuffix .o,$(P256_SOURCES))

@@ -352,7 +352,7 @@ p256_combine_33_3:
     .size p256_combine_33_3, . - p256_combine_33_3
 
 // void p256_divsteps_3(void *m, const void *f, const void *g, void *zeta)
-// A batch of division steps on 3 low limbs: its matrix (u, v, q, r) in m. zeta is -(delta + 1/2).
+// A batch of division steps on 3 low limbs, with f odd: its matrix (u, v, q, r) in m. zeta is -(delta + 1/2).
 // 2249 cycles by the cost model, 28 bytes of stack.
     .section .text.p256_divsteps_3,"ax",@progbits
     .balign 2

@@ -13,7 +13,7 @@
 //     0x3fd,
 //     with R = 2^0; any limbs are valid.
 
-// AAPCS64: arguments in x0 to x3, a result in x0. No kernel touches x18, x29 or x30.
+// AAPCS64: arguments in x0 to x4, a result in x0. No kernel touches x18, x29 or x30.
 // Do not run these on a Cortex-A53, A55 or a relative: its 64-bit multiplies end early on small operands.
 #if !defined(__aarch64__) || !defined(__ELF__) || defined(__ILP32__) || defined(__AARCH64EB__)
 #error "these kernels need little-endian AArch64 with 64-bit pointers and ELF: elsewhere, generate with --isa c"
@@ -319,7 +319,7 @@ t_push_bit:
     .cfi_endproc
 
 // void t_wipe_neon(void)
-// Zeroes d0 to d7 and d16 to d31. Only for a core with NEON.
+// Zeroes the NEON registers that a callee may overwrite whole. Only for a core with NEON.
 // 27 instructions, 0 bytes of stack.
     .section .text.t_wipe_neon,"ax",%progbits
     .balign 16

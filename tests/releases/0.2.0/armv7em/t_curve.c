@@ -44,7 +44,7 @@ T_NOINLINE void t_comb_sum(t_point *r, const t_limb *k)
     t_limb odd, digit, negative;
     unsigned at = 0;
     t_limb mask = 0x100u;
-    unsigned left, block, i;
+    unsigned left, block;
 
     odd = t_make_odd(e, k);
     e[0] |= 0x100u;
@@ -53,21 +53,13 @@ T_NOINLINE void t_comb_sum(t_point *r, const t_limb *k)
             T_HOOK();
             digit = t_push_bit(0, e[at], mask);
             negative = digit ^ odd;
-            for (i = 1; i < 4; i++) {
-                if (mask >> 1) {
-                    mask >>= 1;
-                } else {
-                    mask = (t_limb)(mask << 31);
-                    at--;
-                }
-                digit = t_push_bit(digit, e[at], mask);
-            }
-            if (mask >> 1) {
-                mask >>= 1;
-            } else {
-                mask = (t_limb)(mask << 31);
-                at--;
-            }
+            mask >>= 1;
+            digit = t_push_bit(digit, e[at], mask);
+            mask >>= 1;
+            digit = t_push_bit(digit, e[at], mask);
+            mask >>= 1;
+            digit = t_push_bit(digit, e[at], mask);
+            mask >>= 1;
             t_pick_comb_8(&q, (t_limb)block, t_fold_digit_4(digit));
             t_fe_cswap(&q.sum, &q.diff, (unsigned)negative);
             t_fe_negate_if(&q.td, &q.td, (unsigned)negative);
@@ -226,21 +218,9 @@ T_NOINLINE void t_window_sum(t_point *r, const t_limb *k, const t_cached *table)
         T_HOOK();
         digit = t_push_bit(0, e[at], mask);
         negative = digit ^ odd;
-        for (i = 1; i < 2; i++) {
-            if (mask >> 1) {
-                mask >>= 1;
-            } else {
-                mask = (t_limb)(mask << 31);
-                at--;
-            }
-            digit = t_push_bit(digit, e[at], mask);
-        }
-        if (mask >> 1) {
-            mask >>= 1;
-        } else {
-            mask = (t_limb)(mask << 31);
-            at--;
-        }
+        mask >>= 1;
+        digit = t_push_bit(digit, e[at], mask);
+        mask >>= 1;
         t_scan_2_4(&q, table, t_fold_digit_2(digit));
         t_fe_cswap(&q.sum, &q.diff, (unsigned)negative);
         t_fe_negate_if(&q.t2d, &q.t2d, (unsigned)negative);

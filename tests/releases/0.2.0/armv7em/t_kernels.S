@@ -674,7 +674,7 @@ t_less_1:
 
 // void t_pick_comb_8(void *r, t_limb block, t_limb index)
 // r = entry 8*block + index of t_table_comb, for a public block and index < 8.
-// 93 cycles by the cost model, 16 bytes of stack.
+// 92 cycles by the cost model, 16 bytes of stack.
     .section .text.t_pick_comb_8,"ax",%progbits
     .balign 4
     .global t_pick_comb_8
@@ -744,16 +744,14 @@ t_pick_comb_8:
     uadd8 r1, r2, r2
     ldr   r1, [r3, #72]
     ldr   r2, [r3, #76]
-    ldr   r4, [r3, #80]
-    ldr   r5, [sp], #4
+    ldr   r3, [r3, #80]
+    ldr   r4, [sp], #4
     sel   r12, r12, r1
     sel   lr, lr, r2
-    sel   r0, r0, r4
-    adds  r3, #84
-    str   r12, [r5]
-    str   lr, [r5, #4]
-    str   r0, [r5, #8]
-    subs  r3, #96
+    sel   r0, r0, r3
+    str   r12, [r4]
+    str   lr, [r4, #4]
+    str   r0, [r4, #8]
     pop   {r4, r5, pc}
     .size t_pick_comb_8, . - t_pick_comb_8
 
@@ -775,7 +773,7 @@ t_push_bit:
 
 // void t_scan_2_4(void *r, const void *table, t_limb index)
 // r = entry `index` of the 2 in table, each of 4 limbs. Reads them all. r lies outside table.
-// 38 cycles by the cost model, 16 bytes of stack.
+// 36 cycles by the cost model, 16 bytes of stack.
     .section .text.t_scan_2_4,"ax",%progbits
     .balign 4
     .global t_scan_2_4
@@ -783,31 +781,27 @@ t_push_bit:
     .type t_scan_2_4, %function
     .thumb_func
 t_scan_2_4:
-    push  {r4, lr}
+    push  {r4, r5, r6, lr}
     ldr   r12, [r1]
     ldr   lr, [r1, #4]
     ldr   r3, [r1, #8]
     ldr   r4, [r1, #12]
     adds  r1, #16
     subs  r2, #1
-    str   r0, [sp, #-8]!
-    str   r4, [sp, #4]
-    uadd8 r0, r2, r2
-    ldm.w r1, {r0, r2, r4}
-    sel   r12, r12, r0
-    sel   lr, lr, r2
-    sel   r0, r3, r4
-    ldr   r2, [r1, #12]
-    ldr   r3, [sp, #4]
-    ldr   r4, [sp], #8
-    sel   r2, r3, r2
-    adds  r1, #16
-    str   r12, [r4]
-    str   lr, [r4, #4]
-    str   r0, [r4, #8]
-    str   r2, [r4, #12]
-    subs  r1, #32
-    pop   {r4, pc}
+    uadd8 r2, r2, r2
+    ldr   r2, [r1]
+    ldr   r5, [r1, #4]
+    ldr   r6, [r1, #8]
+    ldr   r1, [r1, #12]
+    sel   r12, r12, r2
+    sel   lr, lr, r5
+    sel   r2, r3, r6
+    sel   r1, r4, r1
+    str   r12, [r0]
+    str   lr, [r0, #4]
+    str   r2, [r0, #8]
+    str   r1, [r0, #12]
+    pop   {r4, r5, r6, pc}
     .size t_scan_2_4, . - t_scan_2_4
 
 // void t_select_1(void *r, const void *a, const void *b, t_limb bit)

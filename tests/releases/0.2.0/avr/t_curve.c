@@ -52,7 +52,7 @@ T_NOINLINE void t_comb_sum(t_point *r, const t_limb *k)
     t_limb odd, digit, negative;
     unsigned at = 1;
     t_limb mask = 0x4u;
-    unsigned left, block, i;
+    unsigned left, block;
 
     e[1] = 0;
     odd = t_make_odd(e, k);
@@ -62,21 +62,20 @@ T_NOINLINE void t_comb_sum(t_point *r, const t_limb *k)
             T_HOOK();
             digit = t_push_bit(0, e[at], mask);
             negative = digit ^ odd;
-            for (i = 1; i < 5; i++) {
-                if (mask >> 1) {
-                    mask >>= 1;
-                } else {
-                    mask = (t_limb)(mask << 7);
-                    at--;
-                }
-                digit = t_push_bit(digit, e[at], mask);
-            }
+            mask >>= 1;
+            digit = t_push_bit(digit, e[at], mask);
+            mask >>= 1;
+            digit = t_push_bit(digit, e[at], mask);
             if (mask >> 1) {
                 mask >>= 1;
             } else {
                 mask = (t_limb)(mask << 7);
                 at--;
             }
+            digit = t_push_bit(digit, e[at], mask);
+            mask >>= 1;
+            digit = t_push_bit(digit, e[at], mask);
+            mask >>= 1;
             t_pick_comb_16(&q, (t_limb)block, t_fold_digit_5(digit));
             t_fe_cneg(&q.y, negative);
             if (left == T_COMB_SPACING && block == T_COMB_BLOCKS - 1) {
@@ -196,21 +195,14 @@ T_NOINLINE void t_window_sum(t_point *r, const t_limb *k, const t_affine *table)
         T_HOOK();
         digit = t_push_bit(0, e[at], mask);
         negative = digit ^ odd;
-        for (i = 1; i < 2; i++) {
-            if (mask >> 1) {
-                mask >>= 1;
-            } else {
-                mask = (t_limb)(mask << 7);
-                at--;
-            }
-            digit = t_push_bit(digit, e[at], mask);
-        }
         if (mask >> 1) {
             mask >>= 1;
         } else {
             mask = (t_limb)(mask << 7);
             at--;
         }
+        digit = t_push_bit(digit, e[at], mask);
+        mask >>= 1;
         t_scan_2_2(&q, table, t_fold_digit_2(digit));
         t_fe_cneg(&q.y, negative);
         if (left == 4) {

@@ -9,13 +9,13 @@
 
 # A second bundle with this prefix would take this one's place. The same bundle may be included again.
 ifeq ($(origin T_DIR) $(origin T_SOURCES) $(origin T_OBJECTS),file file file)
-ifneq ($(T_DIGEST),629188fa132998cec0abb3f4a4694fde)
+ifneq ($(T_DIGEST),17b753fc79df5ca954f8831d7331b39c)
 $(error The bundles in $(sort $(dir $(T_OBJECTS))) and $(dir $(lastword $(MAKEFILE_LIST))) differ, and share \
   the prefix t, so one would be used in place of the other. Generate one of them again with another --prefix)
 endif
 endif
 
-T_DIGEST := 629188fa132998cec0abb3f4a4694fde
+T_DIGEST := 17b753fc79df5ca954f8831d7331b39c
 T_DIR := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 T_SOURCES := $(addprefix $(T_DIR)/,t_cpu.c t_curve.c t_ecdh.c t_field.c t_formulas.c t_kernels.S t_keys.c t_powers.c t_wipe.c)
 T_OBJECTS := $(addsuffix .o,$(T_SOURCES))

@@ -52,7 +52,7 @@ T_NOINLINE void t_comb_sum(t_point *r, const t_limb *k)
     t_limb odd, digit, negative;
     unsigned at = 0;
     t_limb mask = 0x100u;
-    unsigned left, block, i;
+    unsigned left, block;
 
     odd = t_make_odd(e, k);
     e[0] |= 0x100u;
@@ -61,21 +61,13 @@ T_NOINLINE void t_comb_sum(t_point *r, const t_limb *k)
             T_HOOK();
             digit = t_push_bit(0, e[at], mask);
             negative = digit ^ odd;
-            for (i = 1; i < 4; i++) {
-                if (mask >> 1) {
-                    mask >>= 1;
-                } else {
-                    mask = (t_limb)(mask << 63);
-                    at--;
-                }
-                digit = t_push_bit(digit, e[at], mask);
-            }
-            if (mask >> 1) {
-                mask >>= 1;
-            } else {
-                mask = (t_limb)(mask << 63);
-                at--;
-            }
+            mask >>= 1;
+            digit = t_push_bit(digit, e[at], mask);
+            mask >>= 1;
+            digit = t_push_bit(digit, e[at], mask);
+            mask >>= 1;
+            digit = t_push_bit(digit, e[at], mask);
+            mask >>= 1;
             t_pick_comb_8(&q, (t_limb)block, t_fold_digit_4(digit));
             t_fe_cneg(&q.y, negative);
             if (left == T_COMB_SPACING && block == T_COMB_BLOCKS - 1) {
@@ -194,21 +186,9 @@ T_NOINLINE void t_window_sum(t_point *r, const t_limb *k, const t_affine *table)
         T_HOOK();
         digit = t_push_bit(0, e[at], mask);
         negative = digit ^ odd;
-        for (i = 1; i < 2; i++) {
-            if (mask >> 1) {
-                mask >>= 1;
-            } else {
-                mask = (t_limb)(mask << 63);
-                at--;
-            }
-            digit = t_push_bit(digit, e[at], mask);
-        }
-        if (mask >> 1) {
-            mask >>= 1;
-        } else {
-            mask = (t_limb)(mask << 63);
-            at--;
-        }
+        mask >>= 1;
+        digit = t_push_bit(digit, e[at], mask);
+        mask >>= 1;
         t_scan_2_2(&q, table, t_fold_digit_2(digit));
         t_fe_cneg(&q.y, negative);
         if (left == 4) {

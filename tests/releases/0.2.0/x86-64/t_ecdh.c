@@ -38,7 +38,7 @@ T_PUBLIC int t_ecdh(uint8_t secret[T_SECRET_BYTES], const uint8_t priv[T_PRIVATE
     }
     T_WIPE_VECTORS();
     if (!T_OPTIMIZED) {
-        t_wipe_stack_1168();
+        t_wipe_stack_1152();
     } else {
         t_wipe_stack_816();
     }

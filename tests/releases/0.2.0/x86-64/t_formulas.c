@@ -38,10 +38,8 @@ T_NOINLINE void t_law_add_jacobian_affine(t_jacobian *p, const t_affine *q)
     t_fe_mul(&t[0], &t[0], &t[2]);
     t_fe_mul(&t[2], &p->x, &t[2]);
     t_fe_a_minus_b_minus_2c(&p->x, &t[3], &t[0], &t[2]);
-    t_fe_mul(&p->y, &p->y, &t[0]);
-    t_fe_sub(&t[0], &t[2], &p->x);
-    t_fe_mul(&t[0], &t[1], &t[0]);
-    t_fe_sub(&p->y, &t[0], &p->y);
+    t_fe_sub(&t[2], &t[2], &p->x);
+    t_fe_ab_minus_cd(&p->y, &t[1], &t[2], &p->y, &t[0]);
 }
 
 /* Out: p = P+P as (x*z^2, y*z^3, z).
@@ -58,17 +56,15 @@ T_NOINLINE void t_law_double_jacobian(t_jacobian *p)
     t_fe_mul(&t[0], &t[0], &t[0]);
     t_fe_mul(&t[0], &t[0], &t[2]);
     t_fe_add(&t[0], &t[1], &t[0]);
+    t_fe_half(&t[0], &t[0]);
     t_fe_mul(&p->z, &p->y, &p->z);
     t_fe_mul(&p->y, &p->y, &p->y);
-    t_fe_half(&t[0], &t[0]);
     t_fe_add(&t[0], &t[1], &t[0]);
     t_fe_mul(&t[1], &p->x, &p->y);
     t_fe_mul(&p->x, &t[0], &t[0]);
-    t_fe_mul(&p->y, &p->y, &p->y);
     t_fe_a_minus_2b(&p->x, &p->x, &t[1]);
     t_fe_sub(&t[1], &t[1], &p->x);
-    t_fe_mul(&t[0], &t[0], &t[1]);
-    t_fe_sub(&p->y, &t[0], &p->y);
+    t_fe_ab_minus_cd(&p->y, &t[0], &t[1], &p->y, &p->y);
 }
 
 /* Out: p = P as (x, y).
@@ -114,13 +110,13 @@ T_NOINLINE void t_law_triple_affine_to_jacobian(t_jacobian *p)
 {
     t_fe t[4];
 
-    t_fe_mul(&p->z, &p->x, &p->x);
-    t_get_fe_constants(&t[0], 2);
+    t_get_fe_constants(&p->z, 2);
+    t_fe_mul(&t[0], &p->x, &p->x);
     t_fe_mul(&t[1], &p->y, &p->y);
-    t_fe_add(&t[0], &p->z, &t[0]);
+    t_fe_add(&p->z, &t[0], &p->z);
     t_fe_mul(&t[2], &p->x, &t[1]);
-    t_fe_half(&t[0], &t[0]);
-    t_fe_add(&t[0], &p->z, &t[0]);
+    t_fe_half(&p->z, &p->z);
+    t_fe_add(&t[0], &t[0], &p->z);
     t_fe_mul(&p->z, &t[0], &t[0]);
     t_fe_3a_minus_b(&p->z, &t[2], &p->z);
     t_fe_mul(&t[2], &t[1], &t[1]);
@@ -130,12 +126,8 @@ T_NOINLINE void t_law_triple_affine_to_jacobian(t_jacobian *p)
     t_fe_sub(&t[0], &t[2], &t[0]);
     t_fe_mul(&t[2], &p->z, &p->z);
     t_fe_add(&t[3], &t[3], &t[3]);
-    t_fe_mul(&p->x, &p->x, &t[2]);
-    t_fe_mul(&t[2], &p->z, &t[2]);
-    t_fe_mul(&t[0], &t[3], &t[0]);
-    t_fe_mul(&t[1], &t[1], &t[3]);
-    t_fe_sub(&t[0], &t[0], &t[2]);
-    t_fe_sub(&p->x, &p->x, &t[1]);
+    t_fe_ab_minus_cd(&t[0], &t[3], &t[0], &p->z, &t[2]);
+    t_fe_ab_minus_cd(&p->x, &p->x, &t[2], &t[1], &t[3]);
     t_fe_mul(&p->y, &p->y, &t[0]);
 }
 
@@ -164,28 +156,26 @@ T_NOINLINE void t_law_double_add_jacobian_affine(t_jacobian *p, const t_affine *
     t_fe t[3];
 
     t_fe_mul(&t[0], &p->z, &p->z);
-    t_fe_mul(&t[1], &t[0], &p->z);
-    t_fe_mul(&t[0], &t[0], &q->x);
-    t_fe_mul(&t[1], &t[1], &q->y);
-    t_fe_sub(&t[0], &t[0], &p->x);
-    t_fe_sub(&t[1], &t[1], &p->y);
-    t_fe_mul(&t[2], &t[0], &t[0]);
-    t_fe_mul(&p->z, &p->z, &t[0]);
-    t_fe_mul(&t[0], &t[0], &t[2]);
-    t_fe_mul(&p->x, &p->x, &t[2]);
+    t_fe_mul(&t[1], &t[0], &q->x);
+    t_fe_mul(&t[0], &t[0], &p->z);
+    t_fe_sub(&t[1], &t[1], &p->x);
+    t_fe_mul(&t[0], &t[0], &q->y);
     t_fe_mul(&t[2], &t[1], &t[1]);
-    t_fe_mul(&p->y, &p->y, &t[0]);
-    t_fe_a_minus_b_minus_3c(&t[0], &t[2], &t[0], &p->x);
-    t_fe_mul(&t[1], &t[1], &t[0]);
-    t_fe_mul(&p->z, &p->z, &t[0]);
+    t_fe_mul(&p->z, &p->z, &t[1]);
+    t_fe_sub(&t[0], &t[0], &p->y);
+    t_fe_mul(&p->x, &p->x, &t[2]);
+    t_fe_mul(&t[1], &t[1], &t[2]);
     t_fe_mul(&t[2], &t[0], &t[0]);
-    t_fe_2a_plus_b(&t[1], &p->y, &t[1]);
-    t_fe_mul(&t[0], &t[0], &t[2]);
+    t_fe_mul(&p->y, &p->y, &t[1]);
+    t_fe_a_minus_b_minus_3c(&t[1], &t[2], &t[1], &p->x);
+    t_fe_mul(&t[0], &t[0], &t[1]);
+    t_fe_mul(&p->z, &p->z, &t[1]);
+    t_fe_mul(&t[2], &t[1], &t[1]);
+    t_fe_2a_plus_b(&t[0], &p->y, &t[0]);
+    t_fe_mul(&t[1], &t[1], &t[2]);
     t_fe_mul(&t[2], &p->x, &t[2]);
-    t_fe_mul(&p->x, &t[1], &t[1]);
-    t_fe_mul(&p->y, &p->y, &t[0]);
-    t_fe_a_minus_b_minus_2c(&p->x, &p->x, &t[0], &t[2]);
-    t_fe_sub(&t[0], &p->x, &t[2]);
-    t_fe_mul(&t[0], &t[1], &t[0]);
-    t_fe_sub(&p->y, &t[0], &p->y);
+    t_fe_mul(&p->x, &t[0], &t[0]);
+    t_fe_a_minus_b_minus_2c(&p->x, &p->x, &t[1], &t[2]);
+    t_fe_sub(&t[2], &p->x, &t[2]);
+    t_fe_ab_minus_cd(&p->y, &t[0], &t[2], &p->y, &t[1]);
 }

@@ -13,7 +13,7 @@
 //     0x101,
 //     with R = 2^64; below twice the modulus.
 
-// System V ABI: arguments in rdi, rsi, rdx and rcx, a result in rax. The CPU needs BMI2 and ADX: ask t_cpu_supported().
+// System V ABI: arguments in rdi, rsi, rdx, rcx and r8, a result in rax. The CPU needs BMI2 and ADX: ask t_cpu_supported().
 #if !defined(__x86_64__) || !defined(__ELF__) || defined(__ILP32__)
 #error "these kernels need x86-64 with 64-bit pointers and ELF: elsewhere, generate with --isa c"
 #endif
@@ -208,6 +208,53 @@ t_fe_a_minus_b_minus_3c:
     //@ show r4[0] = signed(d4[0:2]) - 514*signed(d4[1]) within 0, 513
     ret
     .size t_fe_a_minus_b_minus_3c, . - t_fe_a_minus_b_minus_3c
+    .cfi_endproc
+
+// void t_fe_ab_minus_cd(t_fe *r, const t_fe *a, const t_fe *b, const t_fe *c, const t_fe *d)
+// r = (a*b - c*d)/R, as t_fe elements. r may be an operand.
+// 12 cycles by the cost model, 8 bytes of stack.
+    .section .text.t_fe_ab_minus_cd,"ax",@progbits
+    .balign 32
+    .global t_fe_ab_minus_cd
+    .protected t_fe_ab_minus_cd
+    .type t_fe_ab_minus_cd, @function
+    .cfi_startproc
+t_fe_ab_minus_cd:
+    endbr64
+    // The product that is subtracted
+    movq  %rdx, %rax
+    movq  (%r8), %rdx
+    mulxq (%rcx), %r9, %r10     //@ t1[0] t1[1]
+    //@ show t1[0:2] = c[0]*d[0]
+    //@ show t1[0:2] = c[0]*d[0]
+    // The other product, and their difference, plus R times the modulus if that is negative
+    movq  (%rax), %rdx
+    mulxq (%rsi), %rdx, %rcx    //@ t2[0] t2[1]
+    //@ show t2[0:2] = a[0]*b[0]
+    //@ show t2[0:2] = a[0]*b[0]
+    subq  %r9, %rdx             //@ d1[0]
+    sbbq  %r10, %rcx            //@ d1[1]
+    sbbq  %rax, %rax            //@ d1[2]
+    //@ show signed(d1[0:3]) = t2[0:2] - t1[0:2]
+    // Add the modulus back if the difference is negative
+    andq  $257, %rax
+    addq  %rax, %rcx            //@ r1[1]
+    //@ show {d1[0], r1[1]} = signed(d1[0:3]) - 257*2^64*signed(d1[2]) within 0, 0x100ffffffffffffffff
+    // Montgomery reduction of limbs 0 to 0
+    movabsq $0xff00ff00ff00ff, %rax
+    imulq %rdx, %rax            //@ t4[0]
+    movq  %rdx, %rsi
+    movq  %rax, %rdx
+    movq  $257, %rax
+    mulxq %rax, %rax, %rdx
+    addq  %rax, %rsi            //@ t3[0]
+    adcq  $0, %rdx              //@ t3[1]
+    //@ show t3[0:2] = 257*t4[0] + d1[0] zeros 1
+    addq  %rcx, %rdx            //@ s1[1]
+    movq  %rdx, (%rdi)
+    //@ show {0, s1[1]} = {d1[0], r1[1]} + 257*t4[0]
+    ret
+    .size t_fe_ab_minus_cd, . - t_fe_ab_minus_cd
     .cfi_endproc
 
 // void t_fe_add(t_fe *r, const t_fe *a, const t_fe *b)
@@ -711,29 +758,29 @@ t_wipe_sse:
     .size t_wipe_sse, . - t_wipe_sse
     .cfi_endproc
 
-// void t_wipe_stack_1168(void)
-// Zeroes at least 1168 bytes below the caller's frame, and clears the scratch registers and flags.
-// 155 cycles by the cost model, 1176 bytes of stack.
-    .section .text.t_wipe_stack_1168,"ax",@progbits
+// void t_wipe_stack_1152(void)
+// Zeroes at least 1152 bytes below the caller's frame, and clears the scratch registers and flags.
+// 153 cycles by the cost model, 1160 bytes of stack.
+    .section .text.t_wipe_stack_1152,"ax",@progbits
     .balign 32
-    .global t_wipe_stack_1168
-    .protected t_wipe_stack_1168
-    .type t_wipe_stack_1168, @function
+    .global t_wipe_stack_1152
+    .protected t_wipe_stack_1152
+    .type t_wipe_stack_1152, @function
     .cfi_startproc
-t_wipe_stack_1168:
+t_wipe_stack_1152:
     endbr64
-    subq  $1168, %rsp
-    .cfi_adjust_cfa_offset 1168
-    leaq  1168(%rsp), %rdi
-    movq  $73, %rax
+    subq  $1152, %rsp
+    .cfi_adjust_cfa_offset 1152
+    leaq  1152(%rsp), %rdi
+    movq  $72, %rax
 1:
     leaq  -16(%rdi), %rdi
     movq  $0, 8(%rdi)
     movq  $0, (%rdi)
     decq  %rax
     jnz   1b
-    addq  $1168, %rsp
-    .cfi_adjust_cfa_offset -1168
+    addq  $1152, %rsp
+    .cfi_adjust_cfa_offset -1152
     xorq  %rcx, %rcx
     xorq  %rdx, %rdx
     xorq  %rsi, %rsi
@@ -744,7 +791,7 @@ t_wipe_stack_1168:
     xorq  %r11, %r11
     subq  %rax, %rax
     ret
-    .size t_wipe_stack_1168, . - t_wipe_stack_1168
+    .size t_wipe_stack_1152, . - t_wipe_stack_1152
     .cfi_endproc
 
 // void t_wipe_stack_416(void)
@@ -819,29 +866,29 @@ t_wipe_stack_464:
     .size t_wipe_stack_464, . - t_wipe_stack_464
     .cfi_endproc
 
-// void t_wipe_stack_656(void)
-// Zeroes at least 656 bytes below the caller's frame, and clears the scratch registers and flags.
-// 91 cycles by the cost model, 664 bytes of stack.
-    .section .text.t_wipe_stack_656,"ax",@progbits
+// void t_wipe_stack_640(void)
+// Zeroes at least 640 bytes below the caller's frame, and clears the scratch registers and flags.
+// 89 cycles by the cost model, 648 bytes of stack.
+    .section .text.t_wipe_stack_640,"ax",@progbits
     .balign 32
-    .global t_wipe_stack_656
-    .protected t_wipe_stack_656
-    .type t_wipe_stack_656, @function
+    .global t_wipe_stack_640
+    .protected t_wipe_stack_640
+    .type t_wipe_stack_640, @function
     .cfi_startproc
-t_wipe_stack_656:
+t_wipe_stack_640:
     endbr64
-    subq  $656, %rsp
-    .cfi_adjust_cfa_offset 656
-    leaq  656(%rsp), %rdi
-    movq  $41, %rax
+    subq  $640, %rsp
+    .cfi_adjust_cfa_offset 640
+    leaq  640(%rsp), %rdi
+    movq  $40, %rax
 1:
     leaq  -16(%rdi), %rdi
     movq  $0, 8(%rdi)
     movq  $0, (%rdi)
     decq  %rax
     jnz   1b
-    addq  $656, %rsp
-    .cfi_adjust_cfa_offset -656
+    addq  $640, %rsp
+    .cfi_adjust_cfa_offset -640
     xorq  %rcx, %rcx
     xorq  %rdx, %rdx
     xorq  %rsi, %rsi
@@ -852,32 +899,32 @@ t_wipe_stack_656:
     xorq  %r11, %r11
     subq  %rax, %rax
     ret
-    .size t_wipe_stack_656, . - t_wipe_stack_656
+    .size t_wipe_stack_640, . - t_wipe_stack_640
     .cfi_endproc
 
-// void t_wipe_stack_720(void)
-// Zeroes at least 720 bytes below the caller's frame, and clears the scratch registers and flags.
-// 99 cycles by the cost model, 728 bytes of stack.
-    .section .text.t_wipe_stack_720,"ax",@progbits
+// void t_wipe_stack_704(void)
+// Zeroes at least 704 bytes below the caller's frame, and clears the scratch registers and flags.
+// 97 cycles by the cost model, 712 bytes of stack.
+    .section .text.t_wipe_stack_704,"ax",@progbits
     .balign 32
-    .global t_wipe_stack_720
-    .protected t_wipe_stack_720
-    .type t_wipe_stack_720, @function
+    .global t_wipe_stack_704
+    .protected t_wipe_stack_704
+    .type t_wipe_stack_704, @function
     .cfi_startproc
-t_wipe_stack_720:
+t_wipe_stack_704:
     endbr64
-    subq  $720, %rsp
-    .cfi_adjust_cfa_offset 720
-    leaq  720(%rsp), %rdi
-    movq  $45, %rax
+    subq  $704, %rsp
+    .cfi_adjust_cfa_offset 704
+    leaq  704(%rsp), %rdi
+    movq  $44, %rax
 1:
     leaq  -16(%rdi), %rdi
     movq  $0, 8(%rdi)
     movq  $0, (%rdi)
     decq  %rax
     jnz   1b
-    addq  $720, %rsp
-    .cfi_adjust_cfa_offset -720
+    addq  $704, %rsp
+    .cfi_adjust_cfa_offset -704
     xorq  %rcx, %rcx
     xorq  %rdx, %rdx
     xorq  %rsi, %rsi
@@ -888,7 +935,7 @@ t_wipe_stack_720:
     xorq  %r11, %r11
     subq  %rax, %rax
     ret
-    .size t_wipe_stack_720, . - t_wipe_stack_720
+    .size t_wipe_stack_704, . - t_wipe_stack_704
     .cfi_endproc
 
 // void t_wipe_stack_816(void)

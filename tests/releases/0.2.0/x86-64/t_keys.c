@@ -64,7 +64,7 @@ T_PUBLIC int t_public_key(uint8_t pub[T_PUBLIC_KEY_BYTES], const uint8_t priv[T_
     if (!T_OPTIMIZED) {
         t_wipe_stack_896();
     } else {
-        t_wipe_stack_656();
+        t_wipe_stack_640();
     }
     return status;
 }
@@ -82,7 +82,7 @@ T_PUBLIC int t_keypair(uint8_t priv[T_PRIVATE_KEY_BYTES], uint8_t pub[T_PUBLIC_K
     if (!T_OPTIMIZED) {
         t_wipe_stack_976();
     } else {
-        t_wipe_stack_720();
+        t_wipe_stack_704();
     }
     return status;
 }
