@@ -72,7 +72,7 @@ class FieldKernels:
         if operation in ("select", "cswap"):
             return [logic.PLAIN[operation](plan.limbs, kind, "unsigned")]
         if operation == "negate_if":
-            signature = parameters(f"{kind} *r, const {kind} *a, unsigned bit")
+            signature = parameters(f"{kind} *r, const {kind} *a, P_limb bit")
             contract = f"r = -a if bit is 1, and a if it is 0, as {kind} elements. r may be a."
             return [KernelVariant(signature, contract, partial(unrolled.negate_if, plan=plan))]
         binary = operation in ("mul", "add", "sub")

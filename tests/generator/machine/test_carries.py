@@ -146,6 +146,6 @@ def test_integer_kernels_are_right_with_comparisons(limbs):
 
 @pytest.mark.parametrize("costs", [KernelCosts(), KernelCosts(scan_by_sign_up_to=8)])
 def test_a_table_scan_is_right_with_comparisons(costs):
-    kernel, table = without_flag(logic.scan(5, 3), 32, costs), Random(0).getrandbits(5 * 96)
+    kernel, table = without_flag(logic.scan(5, 3, is_unrolled=False), 32, costs), Random(0).getrandbits(5 * 96)
     for index in range(5):
         assert evaluate(kernel, {"table": table, "index": index})[0] == (table >> 96 * index) % 2**96

@@ -7,6 +7,7 @@ import pytest
 from curveproof.errors import Refusal
 from curveproof.folder import read_bundle
 from curveproof.prove.contracts import contract_for, is_kernel_name
+from curveproof.prove.prototypes import prototype
 from curvespec.kernels import KernelId
 from support.bundles import ROOT
 
@@ -48,15 +49,14 @@ def test_tight_kernels_and_those_that_only_fused_fp2_has_are_reserved(bundle):
     assert not is_kernel_name("t_fe2_mul", over_fp2)
 
 
-def test_there_is_no_contract_that_would_say_more_than_is_proved(bundle):
-    """An `unsigned` does not fill a 64-bit register, and a number cannot lose more limbs than it has."""
-    assert contract_for(KernelId.parse("fe_negate_if"), bundle, TABLES)
-    for name, given in (("fe_negate_if", replace(bundle, limb_bits=64)), ("fe_divide_3", bundle)):
-        with pytest.raises(Refusal, match="no contract"):
-            contract_for(KernelId.parse(name), given, TABLES)
+@pytest.mark.parametrize(("name", "last"), [("fe_negate_if", "t_limb bit)"), ("fe_select", "unsigned bit)")])
+def test_a_word_that_counts_whole_is_a_limb_since_an_unsigned_may_not_fill_its_register(bundle, name, last):
+    kernel = KernelId.parse(name)
+    assert prototype("t", kernel, contract_for(kernel, bundle, TABLES)).endswith(last)
 
 
 RESERVED = "add_0 add_04 add_4_4 wipe_65537 fe_scale_0 fe_shared_mul sc_held_mul sc_divide_1 get_odd get_Comb pick_comb"
+RESERVED += " fe_divide_3"  # by more limbs than the number has
 FREE = "add fe_mul_2 fe_tight_neg sc_tight_mul fe2_mul held_add_4 wipe_registers_1 wipe_sse fe_inv ecdh"
 
 

@@ -88,8 +88,6 @@ def _on_elements(kernel: KernelId, bundle: Bundle, tables: Tables) -> Contract |
     if operation == "divide" and len(sizes) == 1 and f"{kernel.field}_gcd" in tables:
         limbs, _ = tables[f"{kernel.field}_gcd"]
         return _divide(field.modulus, bundle.limb_bits, limbs, *sizes) if sizes[0] <= limbs else None
-    if operation == "negate_if" and not sizes:  # all of `bit` counts, so an `unsigned` must fill its register
-        return _negate_if(field) if bundle.limb_bits <= 32 else None
     return _field(operation, sizes, field)
 
 
@@ -123,6 +121,8 @@ def _buffers(limbs: int, names: str, bound: int = 0) -> list[Buffer | Word]:
 def _field(operation: str, sizes: Sequence[int], field: Representation) -> Contract | None:
     if operation in ("select", "cswap") and not sizes:
         return _PLAIN[operation](0, field.limbs)
+    if operation == "negate_if" and not sizes:
+        return _negate_if(field)
     relations: dict[tuple[str, int], tuple[str, str, Callable[..., Any]]] = {
         ("mul", 0): ("a*b", "ab", lambda r, a, b: r * field.radix - a * b),
         ("sqr", 0): ("a*a", "a", lambda r, a: r * field.radix - a * a),

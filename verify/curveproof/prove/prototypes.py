@@ -8,15 +8,15 @@ from curvespec.kernels import KernelId, arity
 def prototype(prefix: str, kernel: KernelId, contract: Contract) -> str:
     """A kernel of a field takes pointers to its elements, and any other takes `void *`.
 
-    A word is a limb. Only a field's choice is `unsigned`, which may be narrower. Where it is, the contract
-    reads only its lowest bit.
+    A word is a limb. Only a field's choice is `unsigned`, which may be narrower, since its lowest bit alone
+    counts. A word with a bound counts whole, so it is always a limb.
     """
     on_elements = kernel.field and kernel.operation != "divide"
     target, word = (f"{prefix}_{kernel.field}", "unsigned") if on_elements else ("void", f"{prefix}_limb")
     parameters = [
         f"{'' if 'w' in each.access else 'const '}{target} *{each.name}"
         if isinstance(each, Buffer)
-        else f"{word} {each.name}"
+        else f"{f'{prefix}_limb' if each.bound else word} {each.name}"
         for each in contract.parameters
     ]
     return f"{f'{prefix}_limb' if contract.returns else 'void'} {prefix}_{kernel}({', '.join(parameters) or 'void'})"

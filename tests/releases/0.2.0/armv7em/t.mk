@@ -9,13 +9,13 @@
 
 # A second bundle with this prefix would take this one's place. The same bundle may be included again.
 ifeq ($(origin T_DIR) $(origin T_SOURCES) $(origin T_OBJECTS),file file file)
-ifneq ($(T_DIGEST),798eb7205ea1a52469992ecba9fb2897)
+ifneq ($(T_DIGEST),84eba1042761c111dda0e38366ffa7aa)
 $(error The bundles in $(sort $(dir $(T_OBJECTS))) and $(dir $(lastword $(MAKEFILE_LIST))) differ, and share \
   the prefix t, so one would be used in place of the other. Generate one of them again with another --prefix)
 endif
 endif
 
-T_DIGEST := 798eb7205ea1a52469992ecba9fb2897
+T_DIGEST := 84eba1042761c111dda0e38366ffa7aa
 T_DIR := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 T_SOURCES := $(addprefix $(T_DIR)/,t_cpu.c t_curve.c t_ecdh.c t_field.c t_formulas.c t_kernels.S t_keys.c t_powers.c t_wipe.c)
 T_OBJECTS := $(addsuffix .o,$(T_SOURCES))

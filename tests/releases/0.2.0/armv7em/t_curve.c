@@ -62,7 +62,7 @@ T_NOINLINE void t_comb_sum(t_point *r, const t_limb *k)
             mask >>= 1;
             t_pick_comb_8(&q, (t_limb)block, t_fold_digit_4(digit));
             t_fe_cswap(&q.sum, &q.diff, (unsigned)negative);
-            t_fe_negate_if(&q.td, &q.td, (unsigned)negative);
+            t_fe_negate_if(&q.td, &q.td, negative);
             if (left == T_COMB_SPACING && block == T_COMB_BLOCKS - 1) {
                 t_law_convert_halfniels_to_extensible(r, &q);
             } else {
@@ -223,7 +223,7 @@ T_NOINLINE void t_window_sum(t_point *r, const t_limb *k, const t_cached *table)
         mask >>= 1;
         t_scan_2_4(&q, table, t_fold_digit_2(digit));
         t_fe_cswap(&q.sum, &q.diff, (unsigned)negative);
-        t_fe_negate_if(&q.t2d, &q.t2d, (unsigned)negative);
+        t_fe_negate_if(&q.t2d, &q.t2d, negative);
         if (left == 4) {
             t_law_convert_cached_to_extensible(r, &q);
             continue;

@@ -67,7 +67,7 @@ extern "C" {
 void t_fe_cswap(t_fe *a, t_fe *b, unsigned bit);
 void t_fe_freeze(t_fe *r, const t_fe *a);
 void t_fe_neg(t_fe *r, const t_fe *a);
-void t_fe_negate_if(t_fe *r, const t_fe *a, unsigned bit);
+void t_fe_negate_if(t_fe *r, const t_fe *a, t_limb bit);
 void t_fe_shared_add(t_fe *r, const t_fe *a, const t_fe *b);
 void t_fe_shared_sqr(t_fe *r, const t_fe *a);
 void t_fe_shared_mul(t_fe *r, const t_fe *a, const t_fe *b);

@@ -216,7 +216,7 @@ t_fe_neg:
     bx    lr
     .size t_fe_neg, . - t_fe_neg
 
-// void t_fe_negate_if(t_fe *r, const t_fe *a, unsigned bit)
+// void t_fe_negate_if(t_fe *r, const t_fe *a, t_limb bit)
 // r = -a if bit is 1, and a if it is 0, as t_fe elements. r may be a.
 // 15 cycles by the cost model, 0 bytes of stack.
     .section .text.t_fe_negate_if,"ax",%progbits
