@@ -304,7 +304,8 @@ class KernelBuilder:
 
     def keep_if_negative(self, small: Value, old: Sequence[Value], new: Sequence[Value]) -> list[Value]:
         """The old limbs if `small` is negative, else the new. Its size is at most `costs.scan_by_sign_up_to`."""
-        raise NotImplementedError
+        negative = self.sign(small)
+        return [self.choose_limb(negative, x, y) for x, y in zip(new, old)]
 
     def subtract_if_fits(self, number: Number, constant: int, size: int) -> Number:
         """A number below twice the constant, modulo it, in `size` limbs. Only with `costs.conditional_move`."""
