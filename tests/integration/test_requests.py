@@ -48,22 +48,8 @@ def test_a_file_given_as_a_curve_is_pointed_to_the_right_option(workdir):
 
 
 def test_an_adapter_may_call_the_hook():
-    job = job_from_arguments(
-        [
-            "--curve",
-            "ed25519",
-            "--isa",
-            "c",
-            "--opt",
-            "size",
-            "--ops",
-            "verify",
-            "--adapter",
-            "mcuboot,psa",
-            "--hook",
-            "feed",
-        ]
-    )
+    options = "--curve ed25519 --isa c --opt size --ops verify --adapter mcuboot,psa --hook feed"
+    job = job_from_arguments(options.split())
     assert any(" feed();" in text for text in render(job.spec, job.options).files.values())
 
 

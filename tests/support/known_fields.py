@@ -26,6 +26,12 @@ class KnownOctets:
     def equal(self, a, b):
         return a == b
 
+    def little_endian(self, data, low, high):
+        return int.from_bytes(data, "little") % (1 << high) >> low << low
+
+    def reveal(self, name, fact):
+        return fact
+
 
 class KnownField:
     """An element is any int with its residue."""

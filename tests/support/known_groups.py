@@ -2,21 +2,13 @@
 
 from curvetest.reference import xdh
 from curvetest.reference.groups import group_of
+from support.known_fields import KnownOctets
 
 
-class KnownGroup:
+class KnownGroup(KnownOctets):
     def __init__(self, spec, draws=()):
         self.prime, self.curve, self.group, self.draws = spec.prime, spec.curve, group_of(spec), iter(draws)
         self.spec, self.degree, self.generator = spec, 1, spec.curve.generator
-
-    def integer(self, data):
-        return int.from_bytes(data)
-
-    def below(self, number, limit):
-        return number < limit
-
-    def reveal(self, name, fact):
-        return fact
 
     def point(self, x, y):
         return (x, y) if self.group.contains((x, y)) else None
@@ -41,9 +33,6 @@ class KnownGroup:
 
     def skip_unusable_draws(self):
         return 0
-
-    def little_endian(self, data, low, high):
-        return int.from_bytes(data, "little") % (1 << high) >> low << low
 
     def ladder(self, k, u):
         return xdh.ladder(self.spec, k, u)

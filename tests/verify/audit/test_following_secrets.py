@@ -3,7 +3,7 @@
 import pytest
 
 from support.auditing import PARTS, audited, linked
-from support.whole import toy_folder
+from support.whole import unproved_toy
 
 # By the part: a is replaced by b if priv[0] is odd. Both are public, and neither is known.
 CHOICES = {
@@ -21,7 +21,7 @@ PRODUCT = r"""
 
 @pytest.mark.parametrize(("cpu", "statement"), [*CHOICES.items(), ("msp430fr5994", PRODUCT)], ids=[*CHOICES, "product"])
 def test_a_branch_on_what_a_secret_chose_or_multiplied_is_refused(cpu, statement, tmp_path):
-    folder = toy_folder("toy_wm3", *PARTS[cpu], "--ops", "ecdh,sign,encode")
+    folder = unproved_toy("toy_wm3", *PARTS[cpu], "--ops", "ecdh,sign,encode")
     planted = f"{{ unsigned a = peer[0], b = peer[1]; {statement} if (a & 1) {{ volatile unsigned slow = b; }} }}\n"
     edit = "t_ecdh.c", r"(?=    t_normalize\(&r\);)", lambda _: planted
     (fault,) = audited(folder, linked(folder, cpu, tmp_path, edits=[edit]), ["ecdh"]).faults

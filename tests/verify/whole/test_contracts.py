@@ -10,17 +10,12 @@ from curveproof.whole.failures import Unproved
 from curveproof.whole.fields.kernels import meaning
 from curveproof.whole.kernels.calls import KernelCall
 from curvespec.kernels import KernelId
-from support.bundles import unproved
-from support.whole import Editable, toy_arguments
-
-
-def toy(*options):
-    return Editable(unproved(*toy_arguments("toy_wm3", "--isa", "c", *options)))
+from support.whole import editable
 
 
 @pytest.fixture(scope="module")
 def keys():
-    return toy("--ops", "ecdh")
+    return editable("toy_wm3", "--isa", "c", "--ops", "ecdh")
 
 
 def test_every_lemma_has_an_outline():
@@ -57,7 +52,7 @@ def test_a_kernel_has_a_meaning_only_under_its_own_statement(keys, name):
 
 
 def test_hmac_must_zero_its_copy_of_an_external_digest():
-    kdf = toy("--ops", "kdf", "--external-hash", "my_hash.h")
+    kdf = editable("toy_wm3", "--isa", "c", "--ops", "kdf", "--external-hash", "my_hash.h")
     (proof,) = kdf.prove(kdf.bundle.files, "hmac_final")
     assert "zeroed, except any in the external hash's own context" in proof.statement
     files = kdf.edited("t_kdf.c", r"t_wipe\(ctx->hash\.last.*", "")

@@ -41,7 +41,7 @@ def test_each_hash_gives_the_digests_of_the_model(name):
 def test_those_of_scalars_agree_with_the_model(name):
     spec = toy_spec(name)
     m, size = KnownGroup(spec), group_of(spec).scalar_bytes
-    m.field, m.length = KnownField(spec.curve.order), len
+    m.field = KnownField(spec.curve.order)
     for operation, count in {"add": 2, "sub": 2, "mul": 2, "neg": 1, "inv": 1}.items():
         for operands in product(some_scalars(spec), repeat=count):
             found = scalars.SPECIFICATIONS[f"scalar_{operation}"][0](m, *operands)

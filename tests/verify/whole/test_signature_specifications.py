@@ -18,11 +18,11 @@ from curvetest.reference.groups import point_group
 from curvetest.reference.hashes import DIGEST_BYTES, hkdf
 from curvetest.reference.hashes import digest as digest_of
 from curvetest.tools import execute
-from support.known_fields import KnownField, modelled
+from support.known_fields import KnownField, KnownOctets, modelled
 from support.toy import toy_spec
 
 
-class Known:
+class Known(KnownOctets):
     hash_is_external = False
 
     def __init__(self, spec):
@@ -30,20 +30,6 @@ class Known:
         self.group, self.n = point_group(spec), spec.curve.order
         self.digest_bytes = DIGEST_BYTES[spec.curve.hash]
         self.block_bytes = 64 if self.digest_bytes == 32 else 128
-
-    length = staticmethod(len)
-
-    def integer(self, data):
-        return int.from_bytes(data)
-
-    def below(self, number, limit):
-        return number < limit
-
-    def reveal(self, name, fact):
-        return fact
-
-    def equal(self, a, b):
-        return a == b
 
     def digest(self, *parts):
         return digest_of(self.curve.hash, b"".join(map(bytes, parts)))
@@ -53,9 +39,6 @@ class Known:
 
     def leftmost(self, data, bits):
         return int.from_bytes(data) >> 8 * len(data) - bits
-
-    def little_endian(self, data, low, high):
-        return int.from_bytes(data, "little") % (1 << high) >> low << low
 
     def repeat(self, step, *state):
         while isinstance(outcome := step(*state), nonces.Again):
