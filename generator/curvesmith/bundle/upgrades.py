@@ -44,7 +44,8 @@ def fastest_within(spec: Spec, options: Options, estimate: Callable[[Upgrades], 
         cause = f"--opt fit knows the size of compiled C only on {in_words(measured_isas(), 'and')}"
         raise UsageError(cause, "use --opt speed or --opt size")
     flash = min((limit for limit in (options.max_flash, target.flash) if limit is not None), default=inf)
-    stack = target.ram or inf if options.max_stack is None else options.max_stack  # it may lie in FRAM or external RAM
+    # A stack budget may exceed the part's RAM, since the stack may lie in FRAM or external RAM.
+    stack = (target.ram or inf) if options.max_stack is None else options.max_stack
     order = in_order(spec, options)
     for upgrade in _TAKING_STACK:
         if stack < inf and estimate(order).stack > stack:

@@ -88,7 +88,9 @@ def shipped_with_parameters(spec: Spec) -> str | None:
     """The name of the shipped spec whose curve has the same numbers, and those of this one's Edwards form, if any."""
     for known in _shipped_over(spec.prime):
         if known.curve and spec.curve:
-            forms = [(known.curve, spec.curve), *[(known.curve.edwards, spec.curve.edwards)] * bool(spec.curve.edwards)]
+            forms: list[tuple[Curve | None, Curve]] = [(known.curve, spec.curve)]
+            if spec.curve.edwards:
+                forms.append((known.curve.edwards, spec.curve.edwards))
             if all(theirs and _parameters(spec.prime, theirs) == _parameters(spec.prime, own) for theirs, own in forms):
                 return known.name
     return None

@@ -78,12 +78,13 @@ class Prover:
         if symbol in context.proofs:
             inherited = [each for each in context.proofs[symbol].assumptions if not (effect and is_precondition(each))]
             return partial(_assuming, inherited, effect or self._kernel(symbol))
-        name = symbol.removeprefix(f"{context.bundle.prefix}_")
-        lemmas = [kind for each in subjects for pattern, kind in each.lemmas.items() if re.fullmatch(pattern, name)]
-        if effect or not (
-            lemmas := [kind for kind in lemmas if kind.fits(context.definitions.prototype(file, symbol))]
-        ):
+        if effect:
             return effect
+        name = symbol.removeprefix(f"{context.bundle.prefix}_")
+        named = [kind for each in subjects for pattern, kind in each.lemmas.items() if re.fullmatch(pattern, name)]
+        lemmas = [kind for kind in named if kind.fits(context.definitions.prototype(file, symbol))]
+        if not lemmas:
+            return None
         return partial(self._by_lemma, [kind(context.definitions.home(symbol, file), symbol) for kind in lemmas])
 
     def _kernel(self, symbol: str) -> Effect:

@@ -9,7 +9,7 @@ from curvesmith.machine.sequence import SequenceWriter
 from curvesmith.target import Target
 from curvesmith.targets.avr import code as avr
 from curvesmith.targets.avr import timing
-from curvesmith.targets.avr.code import X, Y, Z, instruction
+from curvesmith.targets.avr.code import X, Y, Z, argument_pair, instruction
 from curvesmith.targets.avr.select import SAVED
 
 
@@ -26,31 +26,24 @@ class AvrSequence(SequenceWriter):
         return avr.read_stack_pointer(Y)
 
     def point(self, argument: int, offset: int) -> list[Instruction]:
-        return [
-            avr.copy_pair(avr.argument_pair(argument), Y),
-            *avr.add_constant(avr.argument_pair(argument), offset + 1),
-        ]
+        return [avr.copy_pair(argument_pair(argument), Y), *avr.add_constant(argument_pair(argument), offset + 1)]
 
     def load(self, argument: int, offset: int, amount: int) -> list[Instruction]:
-        loads = [Instruction("ldd", (avr.argument_pair(argument) + i,), (Indexed(Y, offset + 1 + i),)) for i in (0, 1)]
-        return [*loads, *avr.add_constant(avr.argument_pair(argument), amount)]
+        loads = [Instruction("ldd", (argument_pair(argument) + i,), (Indexed(Y, offset + 1 + i),)) for i in (0, 1)]
+        return [*loads, *avr.add_constant(argument_pair(argument), amount)]
 
     def move(self, argument: int, source: int) -> Instruction:
-        return avr.copy_pair(avr.argument_pair(argument), avr.argument_pair(source))
+        return avr.copy_pair(argument_pair(argument), argument_pair(source))
 
     def constant(self, argument: int, value: int) -> list[Instruction]:
-        return [instruction("ldi", avr.argument_pair(argument), Immediate(value))]
+        return [instruction("ldi", argument_pair(argument), Immediate(value))]
 
     def call(self, symbol: str) -> Instruction:
         return Instruction("call", (symbol,))
 
     def copy(self) -> list[Instruction]:
-        counter = avr.argument_pair(0)
-        code = [
-            avr.copy_pair(Z, avr.argument_pair(0)),
-            avr.copy_pair(X, avr.argument_pair(1)),
-            *self.constant(0, self.element),
-        ]
+        counter = argument_pair(0)
+        code = [avr.copy_pair(Z, argument_pair(0)), avr.copy_pair(X, argument_pair(1)), *self.constant(0, self.element)]
         code += [Instruction("loop", arg=self.element), Instruction("ld", (0,), (Indirect(X, True),))]
         return [
             *code,
@@ -61,7 +54,7 @@ class AvrSequence(SequenceWriter):
 
     def finished(self, body: list[Instruction]) -> Routine:
         target, frame = self._target, self.temporaries + 2 * self.kept
-        kept = [avr.push(avr.argument_pair(argument) + i) for argument in reversed(range(self.kept)) for i in (1, 0)]
+        kept = [avr.push(argument_pair(argument) + i) for argument in reversed(range(self.kept)) for i in (1, 0)]
         code = [*self._move_stack_pointer(-self.temporaries), *kept, *body, *self._move_stack_pointer(frame)]
         code = [*map(avr.push, SAVED), *code, *map(avr.pop, reversed(SAVED)), Instruction("ret")]
         cycles, stack = timing.call_cycles(target) + timing.cycles(code, target), avr.return_address_bytes(target)
